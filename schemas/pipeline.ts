@@ -1,0 +1,139 @@
+import { z } from 'zod';
+import { difficultySchema } from './difficulty.ts';
+import { type ModelInput, samplingSchema, seconds } from './model.ts';
+import { STATUSES } from './rows.ts';
+
+const name = z
+  .string()
+  .regex(/^[A-Za-z_][\w-]*$/, 'Use letters, digits, "_" and "-", starting with a letter.');
+
+/** One value or a list of them, read as a list. */
+const oneOrMore = (what: string): z.ZodType<string[], string | string[]> =>
+  z
+    .union([z.string(), z.array(z.string())], `Give ${what}, or a list of them.`)
+    .transform((value) => [...new Set([value].flat())])
+    .refine((list) => list.length > 0, `Give ${what}.`);
+
+const from = oneOrMore('the name of a stage');
+const options = z.record(z.string(), z.unknown()).default({});
+const share = z.number().min(0).max(1);
+const task = z.string('Give the name of a task, or the path of a file whose default export is one.');
+const maxFailureRate = share.optional();
+const seed = z.union([z.int(), z.string()], 'Give a whole number or text.');
+
+/** The seconds that task code may spend on one row, apart from waiting for a worker or a model. */
+export const DEFAULT_ROW_TIMEOUT = 60;
+const timeout = seconds.default(DEFAULT_ROW_TIMEOUT);
+
+const splitSchema = z
+  .record(
+    z.string().regex(/^(?!all$)\w+$/, 'A split\'s name takes letters, digits and "_", and cannot be "all".'),
+    share,
+  )
+  .refine(
+    (shares) => Math.abs(Object.values(shares).reduce((sum, value) => sum + value, 0) - 1) < 1e-6,
+    'The shares must add up to 1, as in { train: 0.9, test: 0.1 }.',
+  );
+
+export const STAGE_SCHEMAS = {
+  generate: z.strictObject({
+    use: z.literal('generate'),
+    task,
+    count: z.int().min(1),
+    difficulty: difficultySchema.prefault('medium'),
+    seed: seed.optional(),
+    options,
+    timeout,
+    maxFailureRate,
+  }),
+  load: z.strictObject({
+    use: z.literal('load'),
+    task,
+    path: oneOrMore('a file, folder or glob'),
+    columns: z.record(z.string(), z.string()).default({}),
+    group: z.string().optional(),
+    decimal: z.enum(['point', 'comma']).optional(),
+    options,
+    timeout,
+    maxFailureRate,
+  }),
+  rollout: samplingSchema.extend({
+    use: z.literal('rollout'),
+    from,
+    model: oneOrMore('the name of a model'),
+    samples: z.int().min(1).max(10_000).default(1),
+    system: z.string().optional(),
+    maxFailureRate,
+  }),
+  score: z.strictObject({
+    use: z.literal('score'),
+    from,
+    weights: z.record(z.string(), z.number()).default({}),
+    models: z.record(z.string(), z.string()).default({}),
+    options,
+    timeout,
+    maxFailureRate,
+  }),
+  select: z.strictObject({
+    use: z.literal('select'),
+    from,
+    where: z.union([z.string(), z.boolean().transform(String)], 'Give an SQL condition.').optional(),
+    split: splitSchema.optional(),
+  }),
+  sql: z.strictObject({
+    use: z.literal('sql'),
+    from,
+    query: z.string(),
+    files: z.record(name, z.string()).default({}),
+  }),
+  export: z.strictObject({
+    use: z.literal('export'),
+    from,
+    to: z.string().min(1),
+    format: z.enum(['rows', 'chat']).default('rows'),
+    file: z.enum(['parquet', 'jsonl']).default('parquet'),
+    include: z.array(z.enum([...STATUSES.filter((status) => status !== 'failed'), 'unscored'])).default([]),
+  }),
+};
+
+export const userStageSchema = z.strictObject({ use: z.string(), from, options, timeout, maxFailureRate });
+
+type Schemas = typeof STAGE_SCHEMAS;
+export type StageName = keyof Schemas;
+export type SettingsOf<Use extends StageName> = z.output<Schemas[Use]>;
+export type UserStageSettings = z.output<typeof userStageSchema>;
+
+const gateSchema = z.strictObject({ name: z.string().min(1), sql: z.string() });
+export type Gate = z.infer<typeof gateSchema>;
+
+/** Each stage and model is then checked against the schema that its `use` or `provider` names. */
+export const pipelineSchema = z.strictObject({
+  name: z.string().min(1).optional(),
+  seed: seed.default(0),
+  budget: z.number().min(0).optional(),
+  maxFailureRate: share.default(0.02),
+  report: z.string().min(1).optional(),
+  models: z
+    .record(z.string().min(1), z.looseObject({ provider: z.enum(['openai', 'local', 'scripted', 'column']) }))
+    .default({}),
+  stages: z
+    .record(name, z.looseObject({ use: z.string() }))
+    .refine((stages) => Object.keys(stages).length > 0, 'Give at least one stage.'),
+  gates: z.array(gateSchema).default([]),
+});
+
+type UserStageInput = z.input<typeof userStageSchema> & { use: `${string}.${'ts' | 'mts' | 'js' | 'mjs'}` };
+
+export interface PipelineInput extends Omit<z.input<typeof pipelineSchema>, 'models' | 'stages'> {
+  models?: Record<string, ModelInput>;
+  stages: Record<string, z.input<Schemas[StageName]> | UserStageInput>;
+}
+
+/**
+ * Types a pipeline written in TypeScript. Export it by default from a file, or pass it to `run`.
+ *
+ *     export default definePipeline({ stages: { made: { use: 'generate', task: 'arithmetic', count: 100 } } });
+ */
+export function definePipeline(pipeline: PipelineInput): PipelineInput {
+  return pipeline;
+}

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import { type Columns, columnsOf } from './columns.ts';
+
+export const messageSchema = z.strictObject({
+  role: z.enum(['system', 'user', 'assistant']),
+  content: z.string(),
+});
+export type Message = z.infer<typeof messageSchema>;
+
+export const problemSchema = z.strictObject({
+  /** The `generate` or `load` stage that made the problem, and so knows its task's options. */
+  origin: z.string(),
+  task: z.string(),
+  problem_id: z.string(),
+  group_id: z.string(),
+  ordinal: z.int(),
+  difficulty: z.int().nullable(),
+  messages: z.array(messageSchema),
+  answer: z.string().nullable(),
+  data: z.unknown(),
+});
+export type Problem = z.infer<typeof problemSchema>;
+
+export const STATUSES = ['ok', 'truncated', 'refused', 'failed'] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** How one call ended. Rollouts and the journal share these fields. */
+export const outcomeSchema = z.strictObject({
+  reply: z.string().nullable(),
+  reasoning: z.string().nullable(),
+  status: z.enum(STATUSES),
+  finish_reason: z.string().nullable(),
+  /** The reply held a lone surrogate, which is stored as U+FFFD. */
+  repaired: z.boolean(),
+  served_model: z.string().nullable(),
+  input_tokens: z.int().nullable(),
+  cached_tokens: z.int().nullable(),
+  output_tokens: z.int().nullable(),
+  reasoning_tokens: z.int().nullable(),
+  cost: z.number().nullable(),
+  error: z.string().nullable(),
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export const NO_OUTCOME: Outcome = {
+  reply: null,
+  reasoning: null,
+  status: 'failed',
+  finish_reason: null,
+  repaired: false,
+  served_model: null,
+  input_tokens: null,
+  cached_tokens: null,
+  output_tokens: null,
+  reasoning_tokens: null,
+  cost: null,
+  error: null,
+};
+
+/** What `rollout` adds to a problem. */
+export const replyFieldsSchema = z.strictObject({
+  rollout_id: z.string(),
+  model: z.string(),
+  provider: z.string(),
+  sample: z.int(),
+  system: z.string().nullable(),
+  ...outcomeSchema.shape,
+});
+export type ReplyFields = z.infer<typeof replyFieldsSchema>;
+
+/** What `score` adds to a rollout. */
+export const scoreFieldsSchema = z.strictObject({
+  reward: z.number().nullable(),
+  criteria: z.record(z.string(), z.number()).nullable(),
+  correct: z.boolean().nullable(),
+  extracted: z.string().nullable(),
+  error_type: z.string().nullable(),
+  error: z.string().nullable(),
+});
+export type ScoreFields = z.infer<typeof scoreFieldsSchema>;
+
+export type Rollout = Problem & ReplyFields;
+export type Result = Rollout & ScoreFields;
+
+/** One line of the journal. `reply` is as the server sent it, think tags included. */
+export const callSchema = z.strictObject({
+  key: z.string(),
+  run: z.string(),
+  stage: z.string(),
+  model: z.string(),
+  rollout_id: z.string().nullable(),
+  time: z.number(),
+  seconds: z.number(),
+  tries: z.int(),
+  /** A failure that the same request would meet again. */
+  lasting: z.boolean(),
+  ...outcomeSchema.shape,
+});
+export type Call = z.infer<typeof callSchema>;
+
+/** A row that a stage set aside. */
+export const rejectSchema = z.strictObject({ reason: z.string(), place: z.string(), detail: z.string() });
+export type Reject = z.infer<typeof rejectSchema>;
+
+const rolloutSchema = problemSchema.extend(replyFieldsSchema.shape);
+
+/** `table` is the output of a query that kept too few columns to be any of the others. */
+export const ROW_SCHEMAS = {
+  table: z.strictObject({}),
+  problems: problemSchema,
+  rollouts: rolloutSchema,
+  results: rolloutSchema.extend(scoreFieldsSchema.shape),
+};
+export type RowKind = keyof typeof ROW_SCHEMAS;
+
+export const columnsFor = (kind: RowKind): Columns => columnsOf(ROW_SCHEMAS[kind].shape);
+
+/** Names that a user's own column cannot take. */
+export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
+  ...Object.keys(ROW_SCHEMAS.results.shape),
+  'run',
+  'stage',
+  'split',
+]);

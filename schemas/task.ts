@@ -1,0 +1,129 @@
+import type { z } from 'zod';
+import type { ChatRequest } from './model.ts';
+import type { Random } from './random.ts';
+import type { Message, Status } from './rows.ts';
+
+type Fields = z.core.$ZodShape;
+type None = Record<never, never>;
+type Values<F extends Fields> = { [Name in keyof F]: z.output<F[Name]> };
+type Given<F extends Fields> = z.input<z.ZodObject<F>>;
+type Made<F extends Fields> = Given<F> | Given<F>[];
+
+/** What a model said. Think blocks are already out of `text`. */
+export interface Reply {
+  text: string;
+  reasoning: string | null;
+  status: Exclude<Status, 'failed'>;
+}
+
+export interface Score {
+  /** One unweighted number for each key of the task's `weights`. */
+  criteria: Record<string, number>;
+  correct?: boolean;
+  /** The answer that was read from the reply. */
+  extracted?: string | null;
+  /** How the reply was wrong, such as `no_answer`. */
+  errorType?: string | null;
+}
+
+/** A model lent to a task. A failed call gives the row a null reward, even if the task catches it. */
+export interface RoleModel {
+  chat(request: string | ChatRequest): Promise<Reply>;
+}
+
+export interface ScoreContext<Options, Role extends string = string> {
+  options: Options;
+  models: Record<Role, RoleModel>;
+}
+
+export type Policy<Data, Options> = (
+  data: Data,
+  random: Random,
+  options: Options,
+) => string | Promise<string>;
+
+export interface Cheat<Data, Options> {
+  reply: Policy<Data, Options>;
+  /** The most mean reward that it may earn. */
+  atMost: number;
+}
+
+/** The letters stand for the data's fields, the three kinds of option, and the file's columns. */
+export interface Task<
+  D extends Fields = Fields,
+  P extends Fields = Fields,
+  W extends Fields = Fields,
+  S extends Fields = Fields,
+  C extends Fields = Fields,
+  Role extends string = string,
+> {
+  name: string;
+  summary: string;
+  /** Options by what they shape, so that changing one rebuilds no more than it must. */
+  options?: { problem?: P; prompt?: W; score?: S };
+  /** One problem, with its hidden truth. Its fields are also the columns that `load` reads. */
+  data: z.ZodObject<D>;
+  /** Makes one problem, or a group that must stay together. Difficulty runs from 1 to 7. */
+  generate?(random: Random, difficulty: number, options: Values<P>): Made<D> | Promise<Made<D>>;
+  /** For files whose columns are not the fields of `data`. */
+  source?: { columns: C; read(row: Values<C>, options: Values<P>): Given<D> };
+  /** Problems for `audit` and `tasks`, where there is no `generate`. */
+  examples?: Given<D>[];
+  prompt(data: Values<D>, options: Values<P & W>): string | Message[];
+  /** The gold answer as text, for the `answer` column. */
+  answer?(data: Values<D>): string;
+  /** What `load` compares to find duplicates and conflicts. By default: the prompt, and `answer` or else the data. */
+  fingerprint?(data: Values<D>): { question: string; answer: string };
+  /** Scores one reply. */
+  score?(
+    data: Values<D>,
+    reply: Reply,
+    context: ScoreContext<Values<P & W & S>, Role>,
+  ): Score | Promise<Score>;
+  /** Scores all replies to a problem together, in place of `score`. */
+  scoreGroup?(
+    data: Values<D>,
+    replies: Reply[],
+    context: ScoreContext<Values<P & W & S>, Role>,
+  ): Score[] | Promise<Score[]>;
+  /** The reward is the sum of weight times criterion. */
+  weights: Record<string, number>;
+  /** The models that scoring needs, which a stage binds by name. */
+  roles?: readonly Role[];
+  /** Scripted players. `audit` needs `expert` and `random`. */
+  policies?: Record<string, Policy<Values<D>, Values<P & W>>>;
+  cheats?: Record<string, Cheat<Values<D>, Values<P & W>>>;
+  /** The least mean reward that the expert must earn. By default, the sum of the positive weights. */
+  expertAtLeast?: number;
+  /** Problems in a shard. Lower it for problems that are slow to make or large. */
+  shardSize?: number;
+  /** Runs once in each worker before its first row, outside any deadline: start engines here. */
+  open?(): void | Promise<void>;
+  close?(): void | Promise<void>;
+}
+
+/**
+ * Declares a task. Make it the default export of a file, and name that file as a stage's `task`.
+ *
+ *     export default defineTask({
+ *       name: 'reverse',
+ *       summary: 'Spell a word backwards.',
+ *       data: z.object({ word: z.string() }),
+ *       prompt: ({ word }) => `Spell "${word}" backwards.`,
+ *       score: ({ word }, { text }) => ({ criteria: { exact: Number(text === [...word].reverse().join('')) } }),
+ *       weights: { exact: 1 },
+ *     });
+ */
+export function defineTask<
+  D extends Fields,
+  P extends Fields = None,
+  W extends Fields = None,
+  S extends Fields = None,
+  C extends Fields = None,
+  const Role extends string = never,
+>(task: Task<D, P, W, S, C, Role>): Task<D, P, W, S, C, Role> {
+  return task;
+}
+
+/** The columns that a task reads from a file. */
+export const sourceColumns = (task: Task): Fields => task.source?.columns ?? task.data.shape;
