@@ -1,0 +1,70 @@
+import type Fraction from 'fraction.js';
+import { findCommitments } from './commitments.ts';
+import { plainNotation } from './notation.ts';
+import { findQuantities } from './quantities.ts';
+import { simplifyText } from './text-reader.ts';
+import { leadingUnit } from './units.ts';
+
+const MAX_GOLD_LENGTH = 200;
+
+export interface NumberGold {
+  kind: 'number';
+  text: string;
+  value: Fraction;
+  percent: boolean;
+  unit?: string;
+}
+
+/** `text` is the answer as typed, without the working before it. */
+export type Gold =
+  NumberGold | { kind: 'choice'; text: string; letter: string } | { kind: 'text'; text: string };
+
+export interface Unreadable {
+  kind: 'unreadable';
+  why: string;
+}
+
+const unreadable = (why: string): Unreadable => ({ kind: 'unreadable', why });
+
+function withoutWorking(written: string): string {
+  const hashes = written.lastIndexOf('####');
+  if (hashes >= 0) return written.slice(hashes + 4).trim();
+  if (!/\\boxed|\n/.test(written)) return written.trim();
+  return (findCommitments(written)[0]?.text ?? written).trim();
+}
+
+export function readGold(written: string): Gold | Unreadable {
+  const text = withoutWorking(written);
+  if (text.length > MAX_GOLD_LENGTH || text.includes('\n')) {
+    return unreadable('Too long for a final answer. End a worked solution with "#### " and the answer.');
+  }
+  const plain = plainNotation(text).replace(/\.$/, '');
+  if (plain === '') return unreadable('There is no final answer.');
+  if (/^(?:nan|#(?:n\/a|div\/0!|value!|ref!|name\?|num!|null!))$/i.test(plain)) {
+    return unreadable('It is an error value from a spreadsheet or data frame.');
+  }
+  const letter = /^\(?([A-J])\)?$/i.exec(plain)?.[1];
+  if (letter) return { kind: 'choice', text, letter: letter.toUpperCase() };
+
+  const [first, second] = findQuantities(plain);
+  if (first && /^[-+]?\d+,\d+$/.test(plain) && (second || /^[-+]?0,/.test(plain))) {
+    return unreadable('The comma could be a decimal mark or part a list. Write 3.5, or "3, 5".');
+  }
+  if (!first || second || !/^\+?$/.test(plain.slice(0, first.start))) return { kind: 'text', text };
+  const rest = plain.slice(first.end);
+  if (!first.value)
+    return rest === '' ? unreadable('The number is undefined or too large.') : { kind: 'text', text };
+  const unit = leadingUnit(rest);
+  // "3 apples" counts things; "3 Musketeers" and "4 July" are names.
+  const isQuantity =
+    rest === '' || /^ [a-z]{3,}s$/.test(rest) || (unit !== undefined && /^ ?[a-z°][\w/^°]*$/.test(rest));
+  return isQuantity
+    ? { kind: 'number', text, value: first.value, percent: first.percent, unit }
+    : { kind: 'text', text };
+}
+
+/** Equal for two golds that mean the same, such as "0.5" and "1/2". */
+export function goldMeaning(gold: Gold): string {
+  if (gold.kind === 'number') return `${gold.value.toFraction()}${gold.percent ? '%' : ''}`;
+  return gold.kind === 'choice' ? gold.letter : simplifyText(gold.text);
+}

@@ -1,0 +1,36 @@
+/** Each line lists the spellings of one unit, in the singular. */
+const SPELLINGS = [
+  'mm millimeter millimetre',
+  'cm centimeter centimetre',
+  'm meter metre',
+  'km kilometer kilometre',
+  'inch inche',
+  'ft foot feet',
+  'yd yard',
+  'mi mile',
+  'mg milligram',
+  'g gram',
+  'kg kilogram kilo',
+  'lb pound',
+  'oz ounce',
+  'ml milliliter millilitre',
+  'l liter litre',
+  's sec second',
+  'min minute',
+  'h hr hour',
+  'day',
+  'week',
+  'month',
+  'yr year',
+  'cent',
+  'dollar usd',
+  '° deg degree',
+];
+
+const UNITS = new Map(SPELLINGS.flatMap((line) => line.split(' ').map((word) => [word, line] as const)));
+
+/** The known unit that a text starts with, in a form that is equal for all its spellings. */
+export function leadingUnit(text: string): string | undefined {
+  const word = /^ ?(°|[a-z]+)/i.exec(text)?.[1]?.toLowerCase() ?? '';
+  return UNITS.get(word) ?? (word.length > 2 ? UNITS.get(word.replace(/s$/, '')) : undefined);
+}

@@ -1,0 +1,17 @@
+import type { Task } from '../schemas/task.ts';
+
+/** Each built-in task's module, relative to this folder. A module loads only when its task is used. */
+const MODULES: Record<string, string> = {
+  arithmetic: 'reasoning/arithmetic',
+  qa: 'reasoning/qa',
+};
+
+export const TASK_NAMES: readonly string[] = Object.keys(MODULES);
+
+export function taskModuleUrl(name: string): string {
+  return new URL(`./${MODULES[name]}.js`, import.meta.url).href;
+}
+
+export async function builtInTask(name: string): Promise<Task> {
+  return ((await import(taskModuleUrl(name))) as { default: Task }).default;
+}

@@ -1,0 +1,69 @@
+import Fraction from 'fraction.js';
+import type { Random } from '../../schemas/random.ts';
+
+export const OPERATORS = ['+', '-', '*', '/'] as const;
+export type Operator = (typeof OPERATORS)[number];
+
+export interface ExpressionLimits {
+  operators: readonly Operator[];
+  operands: number;
+  /** The largest term of a sum. */
+  largest: number;
+  /** The largest number to multiply or divide by. */
+  largestFactor: number;
+  negatives: boolean;
+  /** The most decimal places in a term. */
+  places: number;
+}
+
+export interface Expression {
+  text: string;
+  value: Fraction;
+  /** How tightly it binds: 1 for a sum, 2 for a product, 3 for a number. */
+  binding: number;
+}
+
+const APPLY: Record<Operator, (left: Fraction, right: Fraction) => Fraction> = {
+  '+': (left, right) => left.add(right),
+  '-': (left, right) => left.sub(right),
+  '*': (left, right) => left.mul(right),
+  '/': (left, right) => left.div(right),
+};
+
+function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Expression {
+  const scale = isFactor || limits.places === 0 ? 1 : 10 ** random.int(0, limits.places);
+  const size = isFactor ? random.int(2, limits.largestFactor) : random.int(1, limits.largest * scale);
+  const negative = limits.negatives && random.chance(0.2);
+  const value = new Fraction(BigInt(negative ? -size : size), BigInt(scale));
+  return { text: negative ? `(${value})` : String(value), value, binding: 3 };
+}
+
+function grow(random: Random, limits: ExpressionLimits, operands: number, isFactor: boolean): Expression {
+  if (operands === 1) return number(random, limits, isFactor);
+  const operator = random.pick(limits.operators);
+  const binding = operator === '+' || operator === '-' ? 1 : 2;
+  const onLeft = random.int(1, operands - 1);
+  let left = grow(random, limits, onLeft, isFactor);
+  let right: Expression;
+  do right = grow(random, limits, operands - onLeft, isFactor || binding === 2);
+  while (operator === '/' && right.value.n === 0n);
+  if (operator === '-' && !limits.negatives && left.value.lt(right.value)) [left, right] = [right, left];
+
+  const leftText = left.binding < binding ? `(${left.text})` : left.text;
+  const rightText = right.binding <= binding ? `(${right.text})` : right.text;
+  return {
+    text: `${leftText} ${operator} ${rightText}`,
+    value: APPLY[operator](left.value, right.value),
+    binding,
+  };
+}
+
+export function randomExpression(random: Random, limits: ExpressionLimits): Expression {
+  return grow(random, limits, limits.operands, false);
+}
+
+/** A decimal where the problem has decimals and the value ends; otherwise a whole number or a fraction. */
+export function exactText({ text, value }: Expression): string {
+  const ends = 10n ** 12n % value.d === 0n;
+  return ends && text.includes('.') ? value.toString(12) : value.toFraction();
+}
