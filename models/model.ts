@@ -1,0 +1,170 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { Halt } from '../schemas/errors.ts';
+import { contentHash } from '../schemas/hash.ts';
+import type { ChatRequest, Sampling } from '../schemas/model.ts';
+import { splitReasoning } from '../schemas/reasoning.ts';
+import type { Call, Outcome } from '../schemas/rows.ts';
+import type { Journal } from './journal/journal.ts';
+import { CallError, type Provider } from './provider.ts';
+import { Retrier, type Tried } from './retry.ts';
+import { type Budget, costOf, worstCost } from './spend.ts';
+
+/** So many new failures in a row mean that the model is at fault, not the rows. */
+const FAILURE_STREAK = 50;
+
+/** What all the models of a run share. */
+export interface CallContext {
+  run: string;
+  journal(): Journal;
+  budget: Budget | undefined;
+  retryFailed: boolean;
+  stopped: AbortSignal;
+  /** Ends all calling: with a `Halt`, or with whatever error a call met. */
+  stop(reason: unknown): void;
+  notify(message: string): void;
+}
+
+export interface CallSite {
+  stage: string;
+  rolloutId: string | null;
+  /** Tells apart calls whose requests are equal. It is part of the journal's key. */
+  draw: { sample: number; attempt: number };
+}
+
+export interface Answer {
+  /** With reasoning taken out of the reply, and the cost at today's price. */
+  outcome: Outcome;
+  lasting: boolean;
+  time: number;
+  /** `shared` is a call that another row of this run made. */
+  source: 'new' | 'shared' | 'earlier';
+}
+
+/** A model that is paid for once: each call is looked up in the journal, and written there before it is used. */
+export class Model {
+  private readonly identityHash: string;
+  private readonly slots: LimitFunction;
+  private readonly retrier: Retrier;
+  private readonly pending = new Map<string, Promise<Call>>();
+  private streak = 0;
+
+  constructor(
+    readonly name: string,
+    readonly sampling: Sampling,
+    readonly provider: Provider,
+    private readonly context: CallContext,
+  ) {
+    this.identityHash = contentHash(provider.identity);
+    this.slots = pLimit(provider.limits.concurrency);
+    this.retrier = new Retrier(provider.limits, context.stopped, (text) =>
+      context.notify(`${name}: ${text}`),
+    );
+  }
+
+  /** All that shapes this model's rows. */
+  get cacheKey(): unknown {
+    return [this.identityHash, this.sampling, this.provider.price];
+  }
+
+  /** A failed call resolves, with the status `failed`. It throws only when the run has stopped. */
+  async chat(given: ChatRequest, site: CallSite): Promise<Answer> {
+    const request = { ...this.sampling, ...given };
+    const key = contentHash([this.identityHash, request, site.draw]);
+    const underWay = this.pending.get(key);
+    if (underWay) return this.answer(await underWay, 'shared');
+
+    const known = this.context.journal().find(key);
+    if (known?.run === this.context.run) return this.answer(known, 'shared');
+    if (known && (known.status !== 'failed' || (known.lasting && !this.context.retryFailed))) {
+      return this.answer(known, 'earlier');
+    }
+    const call = this.call(key, request, site, known !== undefined);
+    this.pending.set(key, call);
+    try {
+      return this.answer(await call, 'new');
+    } catch (error) {
+      // If one reply cannot be kept or afforded, no more must be asked for.
+      this.context.stop(error);
+      throw error;
+    } finally {
+      this.pending.delete(key);
+    }
+  }
+
+  private answer(call: Call, source: Answer['source']): Answer {
+    const { key, run, stage, model, rollout_id, time, seconds, tries, lasting, ...outcome } = call;
+    if (outcome.reply !== null) Object.assign(outcome, splitReasoning(outcome.reply, outcome.reasoning));
+    outcome.cost = costOf(outcome, this.provider.price);
+    return { outcome, lasting, time, source };
+  }
+
+  private async call(
+    key: string,
+    request: ChatRequest,
+    site: CallSite,
+    failedBefore: boolean,
+  ): Promise<Call> {
+    // The slot is held until the record is written, so a crash loses no more than one call a slot.
+    const { call, flushed } = await this.slots(async () => {
+      const started = Date.now();
+      // Servers take seeds of 31 bits at least.
+      const seed = Number.parseInt(key.slice(-8), 16) >>> 1;
+      const tried = await this.retrier.run(() => this.attempt(request, seed));
+      const time = Date.now();
+      const call: Call = {
+        key,
+        run: this.context.run,
+        stage: site.stage,
+        model: this.name,
+        rollout_id: site.rolloutId,
+        time,
+        seconds: (time - started) / 1000,
+        tries: tried.tries,
+        lasting: tried.failure?.kind === 'lasting',
+        ...tried.outcome,
+        cost: costOf(tried.outcome, this.provider.price),
+      };
+      const flushed = this.context.journal().append(call);
+      this.watch(tried, failedBefore);
+      return { call, flushed };
+    });
+    await flushed;
+    return call;
+  }
+
+  private async attempt(request: ChatRequest, seed: number): Promise<Outcome> {
+    const { budget, stopped } = this.context;
+    const { price } = this.provider;
+    this.context.journal().reserve();
+    if (!budget || !price || price === 'free') return this.provider.send(request, seed);
+
+    const worst = worstCost(request, price);
+    const settle = await budget.reserve(worst);
+    let cost = 0;
+    try {
+      stopped.throwIfAborted();
+      const outcome = await this.provider.send(request, seed);
+      cost = costOf(outcome, price) ?? worst;
+      return outcome;
+    } catch (error) {
+      if (error instanceof CallError && error.details.maybeBilled) cost = worst;
+      throw error;
+    } finally {
+      settle(cost);
+    }
+  }
+
+  /** Stops the run when going on could only fail the remaining rows too. */
+  private watch({ failure }: Tried, failedBefore: boolean): void {
+    if (!failure) {
+      this.streak = 0;
+      return;
+    }
+    // Rows that failed before come first in a resumed run, and must not block the rest for ever.
+    if (!failedBefore && (failure.kind === 'passing' || !this.retrier.hasWorked)) this.streak++;
+    const isDown = failure.kind === 'busy' || this.streak >= Math.max(FAILURE_STREAK, this.slots.concurrency);
+    if (failure.kind === 'fatal' || (isDown && this.slots.pendingCount > 0)) {
+      this.context.stop(new Halt(`Model "${this.name}" is not working. ${failure.message}`));
+    }
+  }
+}

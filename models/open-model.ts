@@ -1,0 +1,16 @@
+import { type LocalSettings, type OpenAiSettings, samplingOf } from '../schemas/model.ts';
+import { type CallContext, Model } from './model.ts';
+
+/** Checks a model's settings and finds its identity. It makes no call. Paths are relative to `folder`. */
+export async function openModel(
+  name: string,
+  settings: OpenAiSettings | LocalSettings,
+  folder: string,
+  context: CallContext,
+): Promise<Model> {
+  const provider =
+    settings.provider === 'openai'
+      ? (await import('./openai/provider.ts')).openAiProvider(settings)
+      : await (await import('./local/provider.ts')).localProvider(settings, folder, context);
+  return new Model(name, samplingOf(settings), provider, context);
+}

@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { NO_OUTCOME, type Outcome, type Status } from '../../schemas/rows.ts';
+import { CallError } from '../provider.ts';
+import { httpFailure, isRefusal, serverError } from './failures.ts';
+import type { HttpReply } from './transport.ts';
+
+// A paid reply is never thrown away for an odd side field: these fall back to nothing.
+const text = z.string().nullish().catch(null);
+const tokens = z.int().min(0).nullish().catch(null);
+const part = z.object({ type: z.string(), text });
+
+const completionSchema = z.object({
+  model: text,
+  provider: text,
+  choices: z.array(
+    z.object({
+      finish_reason: text,
+      message: z.object({
+        content: z.union([z.string(), z.array(part)]).nullish(),
+        reasoning: text,
+        reasoning_content: text,
+        refusal: text,
+      }),
+    }),
+  ),
+  usage: z
+    .object({
+      prompt_tokens: tokens,
+      completion_tokens: tokens,
+      reasoning_tokens: tokens,
+      prompt_tokens_details: z.object({ cached_tokens: tokens }).nullish().catch(null),
+      completion_tokens_details: z.object({ reasoning_tokens: tokens }).nullish().catch(null),
+      cost: z.number().min(0).nullish().catch(null),
+    })
+    .nullish()
+    .catch(null),
+});
+
+const STATUS_BY_FINISH = new Map<string, Status>([
+  ['length', 'truncated'],
+  ['model_length', 'truncated'],
+  ['repetition', 'truncated'],
+  ['content_filter', 'refused'],
+  ['abort', 'failed'],
+  ['error', 'failed'],
+]);
+
+function parseJson(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads a server's answer to a chat request, or throws the `CallError` that it amounts to. */
+export function readCompletion(
+  { status, headers, body }: HttpReply,
+  redact: (text: string) => string,
+): Outcome {
+  const json = parseJson(body);
+  const completion = status === 200 ? completionSchema.safeParse(json).data : undefined;
+  const choice = completion?.choices[0];
+  if (!completion || !choice) {
+    const error = serverError(json, body);
+    error.message = redact(error.message).toWellFormed();
+    if (isRefusal(status, error))
+      return { ...NO_OUTCOME, status: 'refused', reply: '', error: error.message };
+    throw httpFailure(status, error, headers);
+  }
+
+  const { message, finish_reason: finish } = choice;
+  const ending = message.refusal ? 'refused' : (STATUS_BY_FINISH.get(finish ?? '') ?? 'ok');
+  if (ending === 'failed') {
+    throw new CallError('passing', `The server gave up the reply: finish_reason is "${finish}".`, {
+      maybeBilled: true,
+    });
+  }
+  const content = Array.isArray(message.content)
+    ? message.content.map((piece) => (piece.type === 'text' ? piece.text : '')).join('')
+    : message.content;
+  const reply = content || message.refusal || '';
+  const reasoning = message.reasoning || message.reasoning_content || null;
+  const { usage, model, provider } = completion;
+  return {
+    reply: reply.toWellFormed(),
+    reasoning: reasoning?.toWellFormed() ?? null,
+    status: ending,
+    finish_reason: finish?.toWellFormed() ?? null,
+    repaired: !reply.isWellFormed() || reasoning?.isWellFormed() === false,
+    served_model: (model && provider ? `${model} (${provider})` : model)?.toWellFormed() ?? null,
+    input_tokens: usage?.prompt_tokens ?? null,
+    cached_tokens: usage?.prompt_tokens_details?.cached_tokens ?? null,
+    output_tokens: usage?.completion_tokens ?? null,
+    reasoning_tokens: usage?.completion_tokens_details?.reasoning_tokens ?? usage?.reasoning_tokens ?? null,
+    cost: usage?.cost ?? null,
+    error: null,
+  };
+}

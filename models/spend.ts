@@ -1,0 +1,64 @@
+import { Halt } from '../schemas/errors.ts';
+import type { ChatRequest, Price } from '../schemas/model.ts';
+import type { Outcome } from '../schemas/rows.ts';
+import { formatDollars } from '../schemas/text.ts';
+import type { Provider } from './provider.ts';
+
+const MILLION = 1e6;
+
+/** Allowances for what a chat template adds to each message and to the whole. */
+const TOKENS_PER_MESSAGE = 16;
+const TOKENS_PER_REQUEST = 64;
+
+/** The cost that the server reported, or else the price times the tokens. */
+export function costOf(outcome: Outcome, price: Provider['price']): number | null {
+  if (price === 'free') return 0;
+  const { cost, input_tokens: input, output_tokens: output } = outcome;
+  if (cost !== null || !price || input === null || output === null) return cost;
+  const cached = outcome.cached_tokens ?? 0;
+  return (
+    ((input - cached) * price.input + cached * (price.cachedInput ?? price.input) + output * price.output) /
+    MILLION
+  );
+}
+
+/** A token is at least one byte, so bytes bound the input. */
+export function worstCost({ messages, maxTokens, extraBody }: ChatRequest, price: Price): number {
+  if (maxTokens === undefined)
+    throw new Halt('A budget needs "maxTokens" on every call. Set it on the model.');
+  const input = messages.reduce(
+    (sum, message) => sum + Buffer.byteLength(message.content) + TOKENS_PER_MESSAGE,
+    TOKENS_PER_REQUEST + (extraBody ? Buffer.byteLength(JSON.stringify(extraBody)) : 0),
+  );
+  return (input * price.input + maxTokens * price.output) / MILLION;
+}
+
+/** A hard cap: each call's worst case is set aside before it is sent. */
+export class Budget {
+  private spent = 0;
+  private reserved = 0;
+  private open = 0;
+  private waiting: (() => void)[] = [];
+
+  constructor(private readonly cap: number) {}
+
+  /** Resolves to the function that settles the call at its true cost. */
+  async reserve(worst: number): Promise<(cost: number) => void> {
+    while (this.spent + this.reserved + worst > this.cap) {
+      if (this.open === 0) {
+        throw new Halt(
+          `The budget of ${formatDollars(this.cap)} cannot cover another call: ${formatDollars(this.spent)} is spent. Raise "budget".`,
+        );
+      }
+      await new Promise<void>((resolve) => this.waiting.push(resolve));
+    }
+    this.reserved += worst;
+    this.open++;
+    return (cost) => {
+      this.reserved -= worst;
+      this.spent += cost;
+      this.open--;
+      for (const wake of this.waiting.splice(0)) wake();
+    };
+  }
+}
