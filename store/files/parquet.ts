@@ -1,0 +1,61 @@
+import { createWriteStream } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { asyncBufferFromFile, parquetMetadataAsync } from 'hyparquet';
+import { quoteName } from '../../schemas/columns.ts';
+import { messageOf, UsageError } from '../../schemas/errors.ts';
+import { Database } from '../database.ts';
+import { quotePath } from '../sql.ts';
+import type { FileRow } from './file-row.ts';
+import { jsonRow } from './json.ts';
+import { byteStream, isGzipped } from './text.ts';
+
+/** A download that broke off has no footer; DuckDB's message for that does not say so. */
+async function checkFooter(path: string, name: string): Promise<void> {
+  try {
+    await parquetMetadataAsync(await asyncBufferFromFile(path));
+  } catch (error) {
+    throw new UsageError(
+      `${name} is cut off or is no Parquet file (${messageOf(error)}). Copy or write it again.`,
+    );
+  }
+}
+
+async function* readPlain(path: string, name: string): AsyncGenerator<FileRow[]> {
+  await checkFooter(path, name);
+  const database = await Database.open();
+  const session = await database.connect();
+  try {
+    const file = `read_parquet(${quotePath(path)}, hive_partitioning = false)`;
+    const columns = Object.entries(await session.describe(file)).map(([column, type]) => {
+      // Widened to 64 bits, a 32-bit 0.1 would read 0.10000000149011612.
+      const value = type === 'FLOAT' ? `${quoteName(column)}::varchar::double` : quoteName(column);
+      return `${value} as ${quoteName(column)}`;
+    });
+    const result = await session.stream(
+      `select to_json(_whole_row) from (select ${columns.join(', ')} from ${file}) _whole_row`,
+    );
+    let count = 0;
+    for await (const rows of result.yieldRows()) {
+      yield rows.map(([json]) => jsonRow(json as string, `${name}, row ${++count}`));
+    }
+  } finally {
+    session.close();
+    database.close();
+  }
+}
+
+export async function* readParquet(path: string, name: string): AsyncGenerator<FileRow[]> {
+  if (!isGzipped(path)) return yield* readPlain(path, name);
+  // Parquet is read from its end, which a gzip stream cannot do.
+  const folder = await mkdtemp(join(tmpdir(), 'rollmill-'));
+  try {
+    const plain = join(folder, 'rows.parquet');
+    await pipeline(byteStream(path), createWriteStream(plain));
+    yield* readPlain(plain, name);
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+}

@@ -1,0 +1,57 @@
+import { messageOf, UsageError } from '../../schemas/errors.ts';
+import { unknownName } from '../../schemas/names.ts';
+import type { FileRow, ReadOptions } from './file-row.ts';
+import type { DataFile } from './find.ts';
+import { textOf } from './text.ts';
+
+/** A column that none of this many rows has is missing from the file, not just blank in places. */
+const COLUMN_SEARCH = 1000;
+
+async function* rowsOf({ path, name, format }: DataFile, options: ReadOptions): AsyncGenerator<FileRow[]> {
+  try {
+    if (format === 'parquet') yield* (await import('./parquet.ts')).readParquet(path, name);
+    else if (format === 'table')
+      yield* (await import('./table.ts')).readTable(textOf(path, name), name, options);
+    else yield* (await import('./json.ts')).readJson(textOf(path, name), name);
+  } catch (error) {
+    throw error instanceof UsageError ? error : new UsageError(`Cannot read ${name}: ${messageOf(error)}`);
+  }
+}
+
+function checkColumns(rows: FileRow[], file: DataFile, required: readonly string[], remedy: string): void {
+  const [first] = rows;
+  if (!first) return;
+  const present = [...new Set(rows.flatMap((row) => Object.keys(row.cells ?? {})))];
+  if (present.length === 0 && first.fault) throw new UsageError(`${first.place}: ${first.fault}`);
+  const missing = required.find((column) => !present.includes(column));
+  if (missing !== undefined) {
+    throw new UsageError(`${file.name}: ${unknownName('column', missing, present.slice(0, 40))} ${remedy}`);
+  }
+}
+
+/** Reads users' files in batches of rows. `remedy` says how to name another column. */
+export async function* readFiles(
+  files: readonly DataFile[],
+  options: ReadOptions,
+  remedy: string,
+): AsyncGenerator<FileRow[]> {
+  for (const file of files) {
+    let first: FileRow[] | undefined = [];
+    for await (const rows of rowsOf(file, options)) {
+      if (!first) {
+        yield rows;
+        continue;
+      }
+      first = first.concat(rows);
+      const hasAll = first.some(({ cells }) => cells && options.required.every((column) => column in cells));
+      if (!hasAll && first.length < COLUMN_SEARCH) continue;
+      checkColumns(first, file, options.required, remedy);
+      yield first;
+      first = undefined;
+    }
+    if (first) {
+      checkColumns(first, file, options.required, remedy);
+      yield first;
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import { pipeline, Readable } from 'node:stream';
+import { CsvError, type Options, parse } from 'csv-parse';
+import { parse as parseText } from 'csv-parse/sync';
+import { codeOf, messageOf, UsageError } from '../../schemas/errors.ts';
+import { inMebibytes, MAX_ROW_BYTES } from '../../schemas/limits.ts';
+import { columnKey, type FileRow, type ReadOptions } from './file-row.ts';
+import { peek } from './text.ts';
+
+const DELIMITERS = [',', '\t', ';', '|'];
+/** The header is looked for among this many lines. */
+const HEADER_SEARCH = 30;
+const BATCH_ROWS = 1024;
+
+const DIALECT: Options = {
+  relax_quotes: true,
+  relax_column_count: true,
+  record_delimiter: ['\r\n', '\n', '\r'],
+};
+
+interface Header {
+  delimiter: string;
+  line: number;
+  names: string[];
+}
+
+function namesIn(line: string, delimiter: string): string[] {
+  const [cells = []] = parseText(line, { ...DIALECT, delimiter, skip_records_with_error: true });
+  return cells.map(columnKey);
+}
+
+/** The line and delimiter that give the most required columns, and then the most columns. */
+function findHeader(start: string, required: readonly string[]): Header | undefined {
+  const lines = start.split(/\r\n|\n|\r/, HEADER_SEARCH).map((line) => line.slice(0, 65_536));
+  const candidates = lines.flatMap((text, index) =>
+    DELIMITERS.map((delimiter) => ({ delimiter, line: index + 1, names: namesIn(text, delimiter) })),
+  );
+  const found = ({ names }: Header): number => required.filter((name) => names.includes(name)).length;
+  const width = ({ names }: Header): number => names.filter(Boolean).length;
+  return candidates
+    .filter((candidate) => width(candidate) > 0)
+    .sort((a, b) => found(b) - found(a) || a.line - b.line || width(b) - width(a))[0];
+}
+
+/** Spreadsheets that part cells with semicolons write 3,5 for 3.5, and some write 1.234 for 1234. */
+function withDecimalPoint(cell: string, decimal: ReadOptions['decimal']): string | undefined {
+  const text = cell.trim();
+  if (decimal === 'point') return cell;
+  if (decimal === undefined && /^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text)) return undefined;
+  const isCommaNumber = /^-?(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+) ?%?$/.test(text);
+  return isCommaNumber ? text.replaceAll('.', '').replace(',', '.') : cell;
+}
+
+function tableRow(record: string[], header: Header, options: ReadOptions, place: string): FileRow {
+  const { names, delimiter } = header;
+  if (record.some((cell, index) => index >= names.length && cell.trim() !== '')) {
+    const remedy = `Put quotes around text that holds "${delimiter}".`;
+    return { place, fault: `The row has more cells than the header. ${remedy}` };
+  }
+  const entries: [string, string][] = [];
+  for (const [index, name] of names.entries()) {
+    if (name === '') continue;
+    let cell: string | undefined = record[index]?.replaceAll('\r\n', '\n') ?? '';
+    if ((delimiter === ';' || options.decimal) && options.used.includes(name))
+      cell = withDecimalPoint(cell, options.decimal);
+    if (cell === undefined) {
+      const remedy = 'Set "decimal" to "point" or "comma".';
+      return {
+        place,
+        fault: `A number could be read two ways. "${record[index]}" may hold a decimal mark or thousands. ${remedy}`,
+      };
+    }
+    entries.push([name, cell]);
+  }
+  return { place, cells: Object.fromEntries(entries) };
+}
+
+/** Quotes inside a cell are let pass, but not one that opens a cell by mistake and swallows the next rows. */
+function hasStrayQuote(record: string[], raw: string, { delimiter }: Header): boolean {
+  if (!record.some((cell) => cell.startsWith('"') && /[\r\n]/.test(cell))) return false;
+  return (
+    parseText(raw, { ...DIALECT, delimiter, relax_quotes: false, skip_records_with_error: true }).length === 0
+  );
+}
+
+function describeCsvError(error: CsvError, name: string, line: number): UsageError {
+  const remedies: Record<string, string> = {
+    CSV_QUOTE_NOT_CLOSED: 'A quote opens here and never closes. Close it, or write it twice inside quotes.',
+    CSV_MAX_RECORD_SIZE: `The row is over the limit of ${inMebibytes(MAX_ROW_BYTES)}. Look for a quote that never closes.`,
+  };
+  return new UsageError(`${name}:${line}: ${remedies[error.code] ?? messageOf(error)}`);
+}
+
+/** CSV and TSV. Every cell stays text, so 007 and 1/2 arrive as typed. */
+export async function* readTable(
+  text: AsyncGenerator<string>,
+  name: string,
+  options: ReadOptions,
+): AsyncGenerator<FileRow[]> {
+  const [start, whole] = await peek(text, (seen) => seen.length > 65_536);
+  const header = findHeader(start, options.required);
+  if (!header) return;
+  const repeated = header.names.find(
+    (column, index) => column !== '' && header.names.indexOf(column) !== index,
+  );
+  if (repeated)
+    throw new UsageError(`${name}:${header.line}: two columns are named "${repeated}". Rename one.`);
+
+  let line = 1;
+  const parser = parse({
+    ...DIALECT,
+    delimiter: header.delimiter,
+    max_record_size: MAX_ROW_BYTES,
+    raw: true,
+    on_record(parsed) {
+      const { record, raw } = parsed as unknown as { record: string[]; raw: string };
+      const first = line;
+      // The parser's own count takes a quoted CRLF for two lines.
+      const breaks = record.reduce((sum, cell) => sum + (cell.match(/\r\n|\n|\r/g)?.length ?? 0), 0);
+      if (breaks > 0 && hasStrayQuote(record, raw, header)) throw new CsvError('CSV_QUOTE_NOT_CLOSED', '');
+      line += breaks + 1;
+      const isBlank = record.every((cell) => cell.trim() === '');
+      const isHeader = header.names.every(
+        (column, index) => column === columnKey(record[index]?.slice(0, 200) ?? ''),
+      );
+      if (first <= header.line || isBlank || isHeader) return null;
+      return tableRow(record, header, options, `${name}:${first}`) as never;
+    },
+  });
+  let rows: FileRow[] = [];
+  try {
+    for await (const row of pipeline(Readable.from(whole), parser, () => undefined)) {
+      if (rows.push(row as FileRow) < BATCH_ROWS) continue;
+      yield rows;
+      rows = [];
+    }
+  } catch (error) {
+    throw codeOf(error)?.startsWith('CSV_') ? describeCsvError(error as CsvError, name, line) : error;
+  }
+  yield rows;
+}
