@@ -1,0 +1,1 @@
+export { parseAssignments } from '../pipelines/file/overrides.ts';

@@ -1,0 +1,184 @@
+import { TASK_NAMES } from '../datasets/index.ts';
+import { loadTask } from '../pipelines/code/load-code.ts';
+import { Pool } from '../pipelines/workers/pool.ts';
+import { LEVELS } from '../schemas/difficulty.ts';
+import { UsageError } from '../schemas/errors.ts';
+import type { Options } from '../schemas/options.ts';
+import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
+import { splitReasoning } from '../schemas/reasoning.ts';
+import type { Reply } from '../schemas/task.ts';
+import type { PlaySetup } from '../stages/jobs/play.ts';
+import type { ProblemContent } from '../stages/jobs/problems.ts';
+import type { Workers } from '../stages/jobs/workers.ts';
+import { Scorer } from '../stages/score/scorer.ts';
+import { TaskSetup } from '../stages/task-setup.ts';
+import type { LendingOptions, LentModels } from './lent-models.ts';
+import { sampleProblems, valuesOf } from './sample-problems.ts';
+
+/** Sums of weights are floats. */
+const SLACK = 1e-9;
+
+export interface AuditOptions extends LendingOptions {
+  options?: Options;
+  /** Problems at each level. */
+  count?: number;
+}
+
+export interface AuditFinding {
+  task: string;
+  player: string;
+  claim: string;
+  /** The player's mean reward. */
+  reward: number | null;
+  verdict: 'holds' | 'fails' | 'unchecked';
+  detail?: string;
+}
+
+interface Player {
+  name: string;
+  replies(problems: ProblemContent[]): Promise<string[]> | string[];
+  /** Without a bound of its own, a player must earn less than the expert. */
+  atMost?: number;
+}
+
+function playersOf(setup: TaskSetup, workers: Workers): Player[] {
+  const { policies = {}, cheats = {} } = setup.task;
+  const options = setup.options('problem', 'prompt').values;
+  const scripted = (name: string, player: PlaySetup['player']): Player => ({
+    name,
+    async replies(problems) {
+      const job = {
+        name: 'play',
+        code: setup.code,
+        setup: { player, options },
+        timeout: DEFAULT_ROW_TIMEOUT,
+      } as const;
+      const items = problems.map(({ data, problem_id }) => ({ data, seed: ['audit', problem_id] }));
+      return valuesOf(await workers.map(job, items), `"${name}"`);
+    },
+  });
+  return [
+    ...['expert', 'random']
+      .filter((policy) => policy in policies)
+      .map((policy) => scripted(policy, { policy })),
+    { name: 'empty reply', replies: (problems) => problems.map(() => '') },
+    {
+      name: 'echo the prompt',
+      replies: (problems) => problems.map(({ messages }) => messages.at(-1)?.content ?? ''),
+    },
+    ...Object.entries(cheats).map(([cheat, { atMost }]) => ({ ...scripted(cheat, { cheat }), atMost })),
+  ];
+}
+
+function asReply(text: string): Reply {
+  const { reply, reasoning } = splitReasoning(text);
+  return { text: reply, reasoning, status: 'ok' };
+}
+
+/** All players answer each problem together, so that a group scorer has them to compare. */
+async function meanRewards(
+  players: Player[],
+  problems: ProblemContent[],
+  scorer: Scorer,
+  lent?: LentModels,
+): Promise<number[]> {
+  const replies = await Promise.all(players.map((player) => player.replies(problems)));
+  const answered = problems.map(({ data }, index) => ({
+    data,
+    replies: replies.map((texts) => asReply(texts[index] ?? '')),
+  }));
+  const means = players.map(() => 0);
+  for (const [index, { fields }] of (await scorer.score(answered, lent?.calls)).entries()) {
+    const at = index % players.length;
+    if (fields.reward === null)
+      throw new UsageError(`Scoring "${players[at]?.name}" failed: ${fields.error}`);
+    means[at] = (means[at] ?? 0) + fields.reward;
+  }
+  return means.map((sum) => sum / problems.length);
+}
+
+async function check(
+  setup: TaskSetup,
+  workers: Workers,
+  count: number,
+  lent?: LentModels,
+): Promise<Omit<AuditFinding, 'task'>[]> {
+  const { task } = setup;
+  const levels = task.generate ? LEVELS.map((_, index) => index + 1) : [0];
+  const problems = (
+    await Promise.all(levels.map((level) => sampleProblems(setup, workers, level, count)))
+  ).flat();
+  if (problems.length === 0) return [unchecked('all', 'The task has neither "generate" nor "examples".')];
+  const players = playersOf(setup, workers);
+  const rewards = await meanRewards(
+    players,
+    problems,
+    new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles: lent?.roles }),
+    lent,
+  );
+  const least =
+    task.expertAtLeast ?? Object.values(task.weights).reduce((sum, weight) => sum + Math.max(0, weight), 0);
+  const expert = task.policies?.expert ? (rewards[0] as number) : least;
+  const findings = players.map(({ name, atMost }, index) => {
+    const reward = rewards[index] as number;
+    const [claim, holds] =
+      index === 0 && task.policies?.expert
+        ? [`at least ${least}`, reward >= least - SLACK]
+        : [
+            atMost === undefined ? 'below the expert' : `at most ${atMost}`,
+            reward <= (atMost ?? Infinity) + SLACK && reward < expert - SLACK,
+          ];
+    return { player: name, claim, reward, verdict: holds ? ('holds' as const) : ('fails' as const) };
+  });
+  const missing = ['expert', 'random'].filter((policy) => !task.policies?.[policy]);
+  return [...findings, ...missing.map((policy) => unchecked(policy, `The task has no "${policy}" policy.`))];
+}
+
+function unchecked(player: string, detail: string): Omit<AuditFinding, 'task'> {
+  return { player, claim: '', reward: null, verdict: 'unchecked', detail };
+}
+
+async function auditTask(
+  reference: string,
+  workers: Workers,
+  options: AuditOptions,
+): Promise<AuditFinding[]> {
+  const setup = await TaskSetup.of(await loadTask(reference, '.'), options.options ?? {}, '.');
+  const { name: task, roles: [role] = [] } = setup.task;
+  if (role && !options.pipeline)
+    return [{ task, ...unchecked('all', `It needs a "${role}". Lend it one with --pipeline.`) }];
+  const lent =
+    role && options.pipeline
+      ? await (await import('./lent-models.ts')).lendModels(setup, options.pipeline, options)
+      : undefined;
+  try {
+    return (await check(setup, workers, options.count ?? 50, lent)).map((finding) => ({ task, ...finding }));
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    return [
+      {
+        task,
+        player: 'all',
+        claim: 'can be played and scored',
+        reward: null,
+        verdict: 'fails',
+        detail: error.message,
+      },
+    ];
+  } finally {
+    await lent?.close();
+  }
+}
+
+/** Plays a task's expert, its random player and its cheats, and checks what each earns. With no task, audits all of ours. */
+export async function audit(task?: string, options: AuditOptions = {}): Promise<AuditFinding[]> {
+  const workers = new Pool();
+  try {
+    const findings: AuditFinding[] = [];
+    for (const reference of task === undefined ? TASK_NAMES : [task])
+      findings.push(...(await auditTask(reference, workers, options)));
+    return findings;
+  } finally {
+    await workers.close();
+  }
+}

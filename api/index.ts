@@ -1,0 +1,10 @@
+export * from '../datasets/authoring.ts';
+export type { StageProgress } from '../pipelines/progress.ts';
+export type { Value } from '../reports/values.ts';
+export { Halt, UsageError } from '../schemas/errors.ts';
+export type { Manifest } from '../schemas/manifest.ts';
+export { type AuditFinding, type AuditOptions, audit } from './audit.ts';
+export { listRuns, type QueryOptions, query, queryArrow, report } from './query.ts';
+export { type RunOptions, type RunResult, run } from './run.ts';
+export { type ScoredRow, type ScoreOptions, score, scoreFile } from './score.ts';
+export { describeTask, listTasks, type TaskDescription } from './tasks.ts';

@@ -1,0 +1,97 @@
+import { randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import type { Table } from 'apache-arrow';
+import { type RowBatch, streamQuery, toObjects, type Workspace } from '../reports/query.ts';
+import type { Value } from '../reports/values.ts';
+import { UsageError } from '../schemas/errors.ts';
+import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
+import { Database } from '../store/database.ts';
+import { noRunsYet, readRuns } from '../store/runs.ts';
+import { Store } from '../store/store.ts';
+import { Views } from '../store/views.ts';
+import { assertWritable } from '../store/writable.ts';
+
+export type { RowBatch, Value };
+
+export interface QueryOptions {
+  /** The store's folder. By default, `.rollmill` in the working folder. */
+  store?: string;
+  /** A run's id, `latest` (the default) or `all`. */
+  run?: string;
+}
+
+/** Readers take no lock and write nothing to the store, so they work beside a run and on a read-only copy. */
+async function openWorkspace(store: Store): Promise<Workspace> {
+  return { store, database: await Database.open({ spill: join(tmpdir(), `rollmill-${randomUUID()}`) }) };
+}
+
+/** A query's rows in batches, in flat memory. */
+export async function* queryBatches(sql: string, options: QueryOptions = {}): AsyncGenerator<RowBatch> {
+  const store = new Store(options.store);
+  const runs = readRuns(store, options.run ?? 'latest');
+  // Empty views would pass for a run that found nothing.
+  if (runs.length === 0 && new Views(store, runs).namedIn(sql).length > 0) throw noRunsYet(store);
+  const workspace = await openWorkspace(store);
+  try {
+    yield* streamQuery(workspace, runs, sql);
+  } finally {
+    workspace.database.close();
+  }
+}
+
+/**
+ * Runs SQL over a run's views.
+ *
+ *     await query('select model, avg(reward) as reward from results group by model')
+ */
+export async function query<Row = Record<string, Value>>(
+  sql: string,
+  options: QueryOptions = {},
+): Promise<Row[]> {
+  const batches: Row[][] = [];
+  for await (const batch of queryBatches(sql, options)) batches.push(toObjects(batch));
+  return batches.flat();
+}
+
+async function* arrowTables(sql: string, options: QueryOptions): AsyncGenerator<Table> {
+  const { toArrow } = await import('../reports/arrow.ts');
+  for await (const batch of queryBatches(sql, options)) yield toArrow(batch);
+}
+
+/** The same as an Arrow table. */
+export async function queryArrow(sql: string, options: QueryOptions = {}): Promise<Table> {
+  const tables: Table[] = [];
+  for await (const table of arrowTables(sql, options)) tables.push(table);
+  return (tables[0] as Table).concat(...tables.slice(1));
+}
+
+/** The same as the bytes of an Arrow IPC file. */
+export async function queryArrowFile(sql: string, options: QueryOptions = {}): Promise<Uint8Array> {
+  const { tableToIPC } = await import('apache-arrow');
+  return tableToIPC(await queryArrow(sql, options), 'file');
+}
+
+/** Every run in the store, oldest first. */
+export function listRuns(options: Pick<QueryOptions, 'store'> = {}): (Manifest & RunTotals)[] {
+  return readRuns(new Store(options.store), 'all').map((run) => ({ ...run, ...totalsOf(run) }));
+}
+
+/** Writes a run's HTML report, and gives its path. */
+export async function report(options: QueryOptions & { out?: string } = {}): Promise<string> {
+  if (options.run === 'all')
+    throw new UsageError('A report covers one run. Give its id, which "rollmill runs" lists.');
+  const store = new Store(options.store);
+  const [run] = readRuns(store, options.run ?? 'latest');
+  if (!run) throw noRunsYet(store);
+  const path = resolve(options.out ?? 'report.html');
+  if (!/\.html?$/i.test(path)) throw new UsageError(`--out ${options.out}: give the name of an .html file.`);
+  assertWritable(dirname(path));
+  const workspace = await openWorkspace(store);
+  try {
+    await (await import('../reports/html/report.ts')).writeReport(workspace, run, path);
+    return path;
+  } finally {
+    workspace.database.close();
+  }
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { TASK_NAMES } from '../datasets/index.ts';
+import { loadTask } from '../pipelines/code/load-code.ts';
+import type { Message } from '../schemas/rows.ts';
+import { sourceColumns, type Task } from '../schemas/task.ts';
+
+const SAMPLE_LEVEL = 4;
+
+export interface FieldDescription {
+  name: string;
+  type: string;
+  required: boolean;
+  default?: unknown;
+  description?: string;
+}
+
+export interface TaskDescription {
+  name: string;
+  summary: string;
+  /** Whether `generate` can make its problems. `load` can read those of any task. */
+  generates: boolean;
+  columns: FieldDescription[];
+  options: (FieldDescription & { shapes: string })[];
+  weights: Record<string, number>;
+  roles: readonly string[];
+  policies: string[];
+  sample?: { messages: Message[]; answer: string | null };
+}
+
+function typeName(schema: z.core.JSONSchema.BaseSchema): string {
+  if (schema.enum) return schema.enum.join(' | ');
+  const items = schema.items as z.core.JSONSchema.BaseSchema | undefined;
+  return items ? `list of ${typeName(items)}` : String(schema.type ?? 'any');
+}
+
+function describeFields(fields: z.core.$ZodShape): FieldDescription[] {
+  return Object.entries(fields).map(([name, field]) => {
+    const schema = z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' });
+    const required = !z.safeParse(field, undefined).success;
+    return {
+      name,
+      type: typeName(schema),
+      required,
+      default: schema.default,
+      description: schema.description,
+    };
+  });
+}
+
+function describe(task: Task): TaskDescription {
+  return {
+    name: task.name,
+    summary: task.summary,
+    generates: task.generate !== undefined,
+    columns: describeFields(sourceColumns(task)),
+    options: Object.entries(task.options ?? {}).flatMap(([shapes, fields]) =>
+      describeFields(fields).map((field) => ({ ...field, shapes })),
+    ),
+    weights: task.weights,
+    roles: task.roles ?? [],
+    policies: Object.keys(task.policies ?? {}),
+  };
+}
+
+export function listTasks(): Promise<TaskDescription[]> {
+  return Promise.all(TASK_NAMES.map(async (name) => describe((await loadTask(name, '.')).value)));
+}
+
+/** A task by name or path, with a sample problem unless some option has no default. */
+export async function describeTask(reference: string): Promise<TaskDescription> {
+  const code = await loadTask(reference, '.');
+  const description = describe(code.value);
+  if (description.options.some((option) => option.required)) return description;
+  const [{ Pool }, { TaskSetup }, { sampleProblems }] = await Promise.all([
+    import('../pipelines/workers/pool.ts'),
+    import('../stages/task-setup.ts'),
+    import('./sample-problems.ts'),
+  ]);
+  const workers = new Pool(1);
+  try {
+    const [problem] = await sampleProblems(await TaskSetup.of(code, {}, '.'), workers, SAMPLE_LEVEL, 1);
+    return { ...description, sample: problem && { messages: problem.messages, answer: problem.answer } };
+  } finally {
+    await workers.close();
+  }
+}

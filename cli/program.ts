@@ -1,0 +1,121 @@
+import { createRequire } from 'node:module';
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+function positiveInteger(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+function positiveNumber(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError('Give a number above 0.');
+  return Number(text);
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const program = new Command('rollmill')
+  .description(
+    'A build system for post-training data: generate problems, call models, score replies, export datasets.',
+  )
+  .version(version)
+  .option('--store <dir>', 'the folder for shards, replies and runs (default: .rollmill)')
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText(
+    'after',
+    '\nExample:\n  rollmill run quickstart\n\nExit codes: 0 done, 1 incomplete, 2 a mistake, 3 a gate or audit failed.',
+  )
+  .exitOverride();
+
+/** Each command's module loads only when it runs, so that help is quick. */
+function command(usage: string, summary: string, examples: string[]): Command {
+  const [name = '', ...parameters] = usage.split(' ');
+  const added = program.command(name).description(summary);
+  for (const parameter of parameters) added.argument(parameter);
+  return added
+    .addHelpText(
+      'after',
+      `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((line) => `  rollmill ${line}`).join('\n')}`,
+    )
+    .action(async () => {
+      const module = (await import(`./commands/${name}.js`)) as {
+        default(...args: unknown[]): Promise<number>;
+      };
+      process.exitCode = await module.default(added.optsWithGlobals(), ...added.processedArgs);
+    });
+}
+
+const runOption = (): Option => new Option('--run <id>', 'a run\'s id, "latest" or "all"').default('latest');
+const taskOption = (): Option =>
+  new Option('--option <key=value>', 'set an option of the task (repeatable)').argParser(collect);
+const pipelineOption = (): Option =>
+  new Option('--pipeline <file>', "lend this pipeline's models to the task's roles");
+const workersOption = (): Option =>
+  new Option('--workers <n>', 'threads for task code (default: one a core)').argParser(positiveInteger);
+
+command(
+  'run <pipeline>',
+  'Build what is missing, from a YAML, JSON or TypeScript file or a ready-made name.',
+  ['run quickstart', 'run pipeline.yaml --limit 10 --set models.teacher.temperature=0.2'],
+)
+  .option('--set <path=value>', 'change a setting (repeatable)', collect)
+  .option('--limit <n>', 'take n problems from each source, and publish no export', positiveInteger)
+  .option('--fresh <stage>', 'start a new attempt at a stage, with new replies (repeatable)', collect)
+  .option('--retry-failed', 'also retry lasting failures, such as an HTTP 400')
+  .addOption(workersOption())
+  .option('--json', 'print the result as JSON');
+
+command(
+  'sql <query>',
+  'Query the views: problems, rollouts, results, rejects, calls, stages, runs and stage.NAME.',
+  [
+    'sql "select model, avg(reward) from results group by model"',
+    'sql --run all --format csv "select run, avg(reward) from results group by run"',
+  ],
+)
+  .addOption(runOption())
+  .addOption(
+    new Option('--format <format>', 'how to print the rows')
+      .choices(['table', 'csv', 'jsonl', 'arrow'])
+      .default('table'),
+  );
+
+command(
+  'score <task> <file>',
+  'Score replies in a file ("-" for standard input), and print one JSON line a row.',
+  [
+    'score qa replies.jsonl',
+    'score qa logged.csv --reply response --column question=problem --option tolerance=0.01',
+  ],
+)
+  .option('--reply <column>', 'the column that holds the reply', 'reply')
+  .option('--column <task=file>', "the file's name for one of the task's columns (repeatable)", collect)
+  .addOption(taskOption())
+  .addOption(pipelineOption())
+  .addOption(new Option('--decimal <mark>', 'the decimal mark in a CSV file').choices(['point', 'comma']))
+  .option('--timeout <seconds>', 'the deadline for one row (default: 60)', positiveNumber)
+  .addOption(workersOption());
+
+command('tasks [task]', 'List the tasks, or show one with its options, columns and a sample.', [
+  'tasks arithmetic',
+]).option('--json', 'print JSON');
+
+command('audit [task]', "Check that a task's expert wins and its cheats lose.", [
+  'audit',
+  'audit ./my-task.ts',
+])
+  .addOption(taskOption())
+  .addOption(pipelineOption())
+  .option('--count <n>', 'problems at each level (default: 50)', positiveInteger)
+  .option('--json', 'print JSON');
+
+command('report', "Write a run's report as one HTML file.", ['report --out nightly.html'])
+  .option('--out <file>', 'where to write it', 'report.html')
+  .option('--run <id>', "a run's id", 'latest');
+
+command('runs', 'List the runs in the store.', ['runs']).option('--json', 'print JSON');
+
+command('init [folder]', 'Write a starter project: a pipeline, a file of questions and a task.', [
+  'init my-data',
+]);

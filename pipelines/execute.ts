@@ -1,0 +1,111 @@
+import pLimit from 'p-limit';
+import { atSetting } from '../schemas/errors.ts';
+import {
+  SHARD_SIZE,
+  type ShardStage,
+  type Slice,
+  type SourceStage,
+  type WholeStage,
+} from '../stages/stage.ts';
+import type { ShardSet } from '../store/shards.ts';
+import type { Placed } from './channel.ts';
+import type { StageRun } from './stage-run.ts';
+import type { Stop } from './stop.ts';
+
+/** The most slices of one stage that can be open at once, each waiting for its last slow calls. */
+const MAX_OPEN_SLICES = 64;
+
+export const inputSets = ({ inputs }: StageRun): ShardSet[] =>
+  inputs.map((input) => ({ shards: input.output.inOrder(), columns: input.record.columns }));
+
+async function runSource(run: StageRun, stage: SourceStage): Promise<void> {
+  let index = 0;
+  for await (const built of stage.produce()) run.emit(built, [index++]);
+}
+
+async function runWhole(run: StageRun, stage: WholeStage, stop: Stop): Promise<void> {
+  await Promise.all(run.inputs.map((input) => input.output.closed()));
+  stop.halted.throwIfAborted();
+  const inputs = inputSets(run);
+  run.emit(await run.cached([stage.key, stage.shape.columns, inputs], () => stage.build(inputs)), []);
+}
+
+async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: number): Promise<void> {
+  const starting = pLimit(stage.isPaced ? 1 : workers + 1);
+  const open = pLimit(MAX_OPEN_SLICES);
+  const ended = stage.isPaced ? stop.halted : stop.interrupted;
+
+  async function runSlice(
+    input: Slice['input'],
+    part: number,
+    parts: number,
+    place: number[],
+    release: () => void,
+  ): Promise<void> {
+    stop.interrupted.throwIfAborted();
+    const key = [stage.key, stage.shape.columns, input.shards, part, parts];
+    let built = run.find(key);
+    if (!built) {
+      ended.throwIfAborted();
+      built = await run.build(key, (unit) => stage.build({ ...unit, input, part, parts, release }));
+    }
+    const step = stage.refine?.(built);
+    run.emit(step ? await run.cached([built.shards, step.key], step.build) : built, [...place, part]);
+  }
+
+  /** Resolves once the slice lets another start. */
+  const admit = (work: (release: () => void) => Promise<void>, pending: Set<Promise<void>>): Promise<void> =>
+    new Promise((release) => {
+      const done = open(() => atSetting(['stages', run.declared.name], () => work(release)))
+        .catch((error: unknown) => stop.absorb(error))
+        .finally(() => {
+          pending.delete(done);
+          release();
+        });
+      pending.add(done);
+    });
+
+  const pending = new Set<Promise<void>>();
+  const admitted: Promise<void>[] = [];
+  function schedule(from: number, { shard, place }: Placed): void {
+    const input: Slice['input'] = { shards: [shard], columns: run.inputs[from]?.record.columns ?? {} };
+    // Slices are cut by the rows that they will give, never by the number of workers.
+    const parts = stage.isPaced
+      ? Math.min(shard.rows, Math.ceil((shard.rows * (stage.fanOut ?? 1)) / SHARD_SIZE))
+      : 1;
+    for (let part = 0; part < parts; part++) {
+      admitted.push(
+        starting(() => admit((release) => runSlice(input, part, parts, [from, ...place], release), pending)),
+      );
+    }
+  }
+
+  await Promise.all(
+    run.inputs.map(async (input, from) => {
+      for await (const placed of input.output) schedule(from, placed);
+    }),
+  );
+  await Promise.all(admitted);
+  await Promise.all(pending);
+}
+
+/** Runs all stages at once. Each takes up shards as they appear. It ends only when no work is under way, and never throws. */
+export async function execute(runs: readonly StageRun[], stop: Stop, workers: number): Promise<void> {
+  await Promise.all(
+    runs.map(async (run) => {
+      const { stage } = run;
+      try {
+        await atSetting(['stages', run.declared.name], async () => {
+          if (stage.mode === 'source') await runSource(run, stage);
+          if (stage.mode === 'each') await runEach(run, stage, stop, workers);
+          if (stage.mode === 'all') await runWhole(run, stage, stop);
+        });
+        run.record.done = stage.mode !== 'export' && !stop.halted.aborted;
+      } catch (error) {
+        stop.absorb(error);
+      } finally {
+        run.output.close();
+      }
+    }),
+  );
+}

@@ -1,0 +1,75 @@
+import { Journal } from '../models/journal/journal.ts';
+import type { CallContext, Model } from '../models/model.ts';
+import { openModel } from '../models/open-model.ts';
+import { Budget } from '../models/spend.ts';
+import { atSetting, messageOf, UsageError } from '../schemas/errors.ts';
+import type { Store } from '../store/store.ts';
+import type { Pipeline } from './file/pipeline.ts';
+import type { Stop } from './stop.ts';
+
+export interface ModelSetOptions {
+  run: string;
+  retryFailed: boolean;
+  stop: Stop;
+  notify(message: string): void;
+  note(message: string): void;
+}
+
+/** A pipeline's models, each opened once, so that its limits and the budget hold across all stages. */
+export class ModelSet {
+  private readonly opened = new Map<string, Promise<Model | undefined>>();
+  private readonly context: CallContext;
+  private journal: Journal | undefined;
+
+  constructor(
+    private readonly pipeline: Pipeline,
+    store: Store,
+    private readonly options: ModelSetOptions,
+  ) {
+    const { run, retryFailed, stop, notify } = options;
+    this.context = {
+      run,
+      retryFailed,
+      notify,
+      budget: pipeline.budget === undefined ? undefined : new Budget(pipeline.budget),
+      stopped: stop.halted,
+      stop: (reason) => stop.absorb(reason),
+      journal: () => {
+        this.journal ??= new Journal(store.path('journal'), run, (reason) => stop.absorb(reason));
+        return this.journal;
+      },
+    };
+  }
+
+  /** Gives nothing for a player that makes no calls, or an optional model that is not to be had. */
+  get(name: string): Promise<Model | undefined> {
+    if (!this.opened.has(name)) this.opened.set(name, this.open(name));
+    return this.opened.get(name) as Promise<Model | undefined>;
+  }
+
+  /** Gives up the calls in flight. */
+  async abandon(): Promise<void> {
+    await Promise.allSettled([...this.opened.values()].map(async (model) => (await model)?.provider.close()));
+  }
+
+  async close(): Promise<void> {
+    await this.abandon();
+    await this.journal?.close();
+  }
+
+  private async open(name: string): Promise<Model | undefined> {
+    const { models, folder, locating } = this.pipeline;
+    const settings = models[name];
+    if (settings?.provider !== 'openai' && settings?.provider !== 'local') return undefined;
+    const open = async (): Promise<Model | undefined> => {
+      try {
+        return await openModel(name, settings, folder, this.context);
+      } catch (error) {
+        if (!(error instanceof UsageError && 'optional' in settings && settings.optional)) throw error;
+        this.options.note(`The optional model "${name}" was left out. ${messageOf(error)}`);
+        return undefined;
+      }
+    };
+    return locating(() => atSetting(['models', name], open));
+  }
+}

@@ -1,0 +1,96 @@
+import { dirname, relative, resolve } from 'node:path';
+import { checkGates } from '../reports/gates.ts';
+import { atSetting, settingError } from '../schemas/errors.ts';
+import type { Manifest } from '../schemas/manifest.ts';
+import type { Task } from '../schemas/task.ts';
+import { stagePlanner } from '../stages/index.ts';
+import type { Code, Workers } from '../stages/jobs/workers.ts';
+import type { StageContext } from '../stages/stage.ts';
+import { Database } from '../store/database.ts';
+import type { Shards } from '../store/shards.ts';
+import { assertWritable } from '../store/writable.ts';
+import { loadTask, loadUserStage } from './code/load-code.ts';
+import type { Pipeline } from './file/pipeline.ts';
+import type { ModelSet } from './model-set.ts';
+import type { StageRun } from './stage-run.ts';
+
+export interface Services {
+  shards: Shards;
+  workers: Workers;
+  models: ModelSet;
+  stopped: AbortSignal;
+  note(message: string): void;
+}
+
+const isInside = (folder: string, path: string): boolean => !relative(folder, path).startsWith('..');
+
+/** One export would wipe out whatever else is written inside it. */
+async function checkOutputs({ report, folder }: Pipeline, runs: readonly StageRun[]): Promise<void> {
+  const targets = runs.flatMap(({ stage, declared }) =>
+    stage.mode === 'export' ? { name: declared.name, path: stage.target.path } : [],
+  );
+  for (const { name, path } of targets) {
+    const outer = targets.find((other) => other.name !== name && isInside(other.path, path));
+    if (outer)
+      throw settingError(
+        ['stages', name, 'to'],
+        `It overlaps the folder of "${outer.name}". Give each export its own.`,
+      );
+  }
+  if (report === undefined) return;
+  const path = resolve(folder, report);
+  const around = targets.find((target) => isInside(target.path, path));
+  if (around)
+    throw settingError(['report'], `It lies inside the export "${around.name}". Put it beside that folder.`);
+  if (!/\.html?$/i.test(path)) throw settingError(['report'], 'Give the name of an .html file.');
+  await atSetting(['report'], () => assertWritable(dirname(path)));
+}
+
+/** Finds every mistake that can be found without paying for a call, and leaves each run with its stage. */
+export async function planStages(
+  pipeline: Pipeline,
+  runs: readonly StageRun[],
+  manifest: Manifest,
+  services: Services,
+): Promise<void> {
+  const { folder } = pipeline;
+  const tasks = new Map<string, Promise<Code<Task>>>();
+  let sealed: Promise<Database> | undefined;
+
+  const contextOf = (run: StageRun): StageContext => ({
+    ...services,
+    name: run.declared.name,
+    inputs: run.inputs.map((input) => ({ ...input.stage.shape, name: input.declared.name })),
+    folder,
+    seed: pipeline.seed,
+    limit: manifest.limit ?? undefined,
+    attempt: run.attempt,
+    hasBudget: pipeline.budget !== undefined,
+    models: pipeline.models,
+    model: (name) => services.models.get(name),
+    task(reference) {
+      if (!tasks.has(reference)) tasks.set(reference, loadTask(reference, folder));
+      return tasks.get(reference) as Promise<Code<Task>>;
+    },
+    userStage: (path) => loadUserStage(path, folder),
+    sealedDatabase() {
+      sealed ??= Database.open({ sealed: true });
+      return sealed;
+    },
+    cached: (key, build) => run.cached(key, build),
+    count: (answer, model) => run.count(answer, model),
+    note: (message) => services.note(`${run.declared.name}: ${message}`),
+  });
+
+  try {
+    for (const run of runs) {
+      const { name, kind, settings } = run.declared;
+      const plan = await stagePlanner(kind);
+      run.stage = await atSetting(['stages', name], () => plan(settings, contextOf(run)));
+    }
+    await checkOutputs(pipeline, runs);
+    await checkGates(pipeline.gates, services.shards, manifest);
+  } finally {
+    (await sealed)?.close();
+  }
+}

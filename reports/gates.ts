@@ -1,0 +1,61 @@
+import { atSetting, messageOf, settingError } from '../schemas/errors.ts';
+import type { GateRecord, Manifest } from '../schemas/manifest.ts';
+import type { Gate } from '../schemas/pipeline.ts';
+import { preview } from '../schemas/text.ts';
+import { subquery } from '../store/sql.ts';
+import { queryRun, type Workspace } from './query.ts';
+import type { Value } from './values.ts';
+
+/** Binds each gate against the views of a run that has no rows yet. */
+export async function checkGates(
+  gates: readonly Gate[],
+  workspace: Workspace,
+  planned: Manifest,
+): Promise<void> {
+  for (const [index, { sql }] of gates.entries()) {
+    await atSetting(['gates', index, 'sql'], async () => {
+      const [first] = await queryRun<{ column_type: string }>(
+        workspace,
+        planned,
+        `describe select * from ${subquery(sql)}`,
+      );
+      if (first?.column_type === 'BOOLEAN') return;
+      throw settingError(
+        [],
+        `Its first column is ${first?.column_type}, not true or false. Compare it, as in "select avg(reward) >= 0.6 from results".`,
+      );
+    });
+  }
+}
+
+/** Why a gate failed, or nothing if it passed. */
+async function failureOf(sql: string, workspace: Workspace, run: Manifest): Promise<string | null> {
+  const ask = async (rest: string): Promise<Record<string, Value> | undefined> =>
+    (
+      await queryRun<Record<string, Value>>(
+        workspace,
+        run,
+        `select * from ${subquery(sql)} _gate(_verdict) ${rest} limit 1`,
+      )
+    )[0];
+  const row = await ask('order by _verdict nulls first');
+  if (!row) return 'it gave no rows';
+  const { _verdict: verdict, ...others } = row;
+  if (verdict === true) return null;
+  const shown = Object.entries(others).map(([name, value]) => `, ${name} = ${preview(String(value), 60)}`);
+  return `it gave ${verdict === null ? 'null, as happens over no rows' : 'false'}${shown.join('')}`;
+}
+
+/** A gate passes if it gives at least one row, and the first column of every row is true. */
+export async function runGates(
+  gates: readonly Gate[],
+  workspace: Workspace,
+  run: Manifest,
+): Promise<GateRecord[]> {
+  const records: GateRecord[] = [];
+  for (const { name, sql } of gates) {
+    const detail = await failureOf(sql, workspace, run).catch(messageOf);
+    records.push({ name, sql, passed: detail === null, detail });
+  }
+  return records;
+}

@@ -1,0 +1,102 @@
+import { LEVELS } from '../../schemas/difficulty.ts';
+import { formatCount } from '../../schemas/text.ts';
+import { type ResultSummary, summarySql } from '../summary.ts';
+import { type Column, type Content, html, type Markup, table } from './markup.ts';
+
+export type Ask = <Row>(sql: string) => Promise<Row[]>;
+
+type Player = Pick<ResultSummary, 'stage' | 'task' | 'model' | 'provider'>;
+
+const TAGS: Record<string, string> = { scripted: 'scripted', column: 'from file' };
+
+export function playerName({ model, provider }: Pick<Player, 'model' | 'provider'>): Markup {
+  return html`<span class="name">${model} ${TAGS[provider] && html`<span class="tag">${TAGS[provider]}</span>`}</span>`;
+}
+
+export const countColumn = <Row>(title: string, count: (row: Row) => number): Column<Row> => ({
+  title,
+  cell: (row) => formatCount(count(row)),
+  isNumber: true,
+});
+
+function playerColumns<Row extends Player>(rows: Row[]): (Column<Row> | false)[] {
+  return [
+    new Set(rows.map((row) => row.stage)).size > 1 && { title: 'Stage', cell: (row) => row.stage },
+    { title: 'Task', cell: (row) => row.task },
+    { title: 'Model', cell: playerName },
+  ];
+}
+
+/** Bars start at zero, on a scale that holds 0 to 1 and every value. */
+function rewardColumn<Row extends ResultSummary>(rows: Row[]): Column<Row> {
+  const rewards = rows.map((row) => row.reward ?? 0);
+  const [low, high] = [Math.min(0, ...rewards), Math.max(1, ...rewards)];
+  const percent = (length: number): string => ((100 * length) / (high - low)).toFixed(1);
+  return {
+    title: 'Mean reward',
+    cell: ({ reward }) =>
+      reward === null
+        ? html`<span class="soft">none scored</span>`
+        : html`<span class="meter">${reward.toFixed(3)}<span class="track"><i style="left:${percent(Math.min(0, reward) - low)}%;width:${percent(Math.abs(reward))}%"></i></span></span>`,
+  };
+}
+
+function section(title: string, sql: string, content: Content): Markup {
+  return html`<h2>${title}</h2>${content}<details class="query"><summary>SQL</summary><pre>${sql}</pre></details>`;
+}
+
+const MISTAKES = `select stage, task, model, provider, error_type, count(*) as rollouts
+from results where error_type is not null
+group by all order by stage, task, model, rollouts desc, error_type limit 200`;
+
+export async function rewardSections(ask: Ask): Promise<Content> {
+  const overall = await ask<ResultSummary>(summarySql());
+  if (overall.length === 0) return html`<h2>Rewards</h2><p class="soft">This run scored no rollouts.</p>`;
+  const byLevel = (await ask<ResultSummary & { difficulty: number | null }>(summarySql('difficulty'))).filter(
+    (row) => row.difficulty,
+  );
+  const mistakes = await ask<Player & { error_type: string; rollouts: number }>(MISTAKES);
+  return [
+    section(
+      'Rewards by task and model',
+      summarySql(),
+      table(overall, [
+        ...playerColumns(overall),
+        rewardColumn(overall),
+        {
+          title: 'Correct',
+          cell: ({ accuracy }) => (accuracy === null ? '' : `${(100 * accuracy).toFixed(1)}%`),
+          isNumber: true,
+        },
+        countColumn('Rollouts', (row) => row.rollouts),
+        countColumn('Truncated', (row) => row.truncated),
+        countColumn('Not scored', (row) => row.rollouts - row.scored),
+      ]),
+    ),
+    byLevel.length > 0 &&
+      section(
+        'Rewards by difficulty',
+        summarySql('difficulty'),
+        table(byLevel, [
+          ...playerColumns(byLevel),
+          {
+            title: 'Difficulty',
+            cell: ({ difficulty }) =>
+              html`<span class="name">${difficulty} ${LEVELS[(difficulty ?? 0) - 1]}</span>`,
+          },
+          rewardColumn(byLevel),
+          countColumn('Scored', (row) => row.scored),
+        ]),
+      ),
+    mistakes.length > 0 &&
+      section(
+        'What went wrong',
+        MISTAKES,
+        table(mistakes, [
+          ...playerColumns(mistakes),
+          { title: 'Error type', cell: (row) => row.error_type },
+          countColumn('Rollouts', (row) => row.rollouts),
+        ]),
+      ),
+  ];
+}

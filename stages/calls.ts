@@ -1,0 +1,47 @@
+import type { Answer, Model } from '../models/model.ts';
+import { settingError } from '../schemas/errors.ts';
+import type { ChatRequest } from '../schemas/model.ts';
+import { unknownName } from '../schemas/names.ts';
+import { addReplies, noReplies, type Replies } from '../schemas/tally.ts';
+import type { StageContext } from './stage.ts';
+
+export type CallingContext = Pick<StageContext, 'name' | 'attempt' | 'count'>;
+
+export function repliesOf({ outcome, time }: Answer, model: string): Replies {
+  if (outcome.status === 'failed') return noReplies();
+  return {
+    count: 1,
+    oldest: time,
+    newest: time,
+    served: outcome.served_model ? { [model]: [outcome.served_model] } : {},
+  };
+}
+
+/** The model calls of one unit of work. */
+export class Calls {
+  readonly replies = noReplies();
+
+  constructor(private readonly context: CallingContext) {}
+
+  async ask(model: Model, request: ChatRequest, rolloutId: string | null, sample: number): Promise<Answer> {
+    const { name, attempt } = this.context;
+    const answer = await model.chat(request, { stage: name, rolloutId, draw: { sample, attempt } });
+    this.context.count(answer, model.name);
+    addReplies(this.replies, repliesOf(answer, model.name));
+    return answer;
+  }
+}
+
+export function checkModelName(name: string, { models }: Pick<StageContext, 'models'>): void {
+  if (!Object.hasOwn(models, name)) throw settingError([], unknownName('model', name, Object.keys(models)));
+}
+
+/** A budget is a promise, and can be kept only if the worst cost of each call is known. */
+export function checkBudgeted(model: Model, maxTokens: number | undefined): void {
+  const { price } = model.provider;
+  if (price === 'free') return;
+  if (!price) throw settingError([], `A budget needs prices. Give the model "${model.name}" a "price".`);
+  if ((maxTokens ?? model.sampling.maxTokens) === undefined) {
+    throw settingError([], `A budget needs a cap on each reply. Give the model "${model.name}" "maxTokens".`);
+  }
+}

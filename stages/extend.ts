@@ -1,0 +1,77 @@
+import { type Columns, quoteName } from '../schemas/columns.ts';
+import type { Shard } from '../schemas/manifest.ts';
+import type { Shards } from '../store/shards.ts';
+import type { Spool } from '../store/spool.ts';
+import { conform } from '../store/sql.ts';
+import type { Slice } from './stage.ts';
+
+/** A row with its position in its shard. */
+export type Numbered<Row> = Row & { _row: number };
+
+const numbered = (shards: Shards, input: Slice['input']): string =>
+  `(select *, file_row_number as _row from ${shards.relation(input)})`;
+
+/** Reads just the columns that a stage looks at. The others never leave DuckDB. */
+export function readColumns<Row>(
+  shards: Shards,
+  input: Slice['input'],
+  columns: Columns,
+): Promise<Numbered<Row>[]> {
+  return shards.read(`select _row, ${conform(input.columns, columns)} from ${numbered(shards, input)}`);
+}
+
+/** New fields for the rows of one shard. They may arrive in any order, and an input row may get several sets. */
+export class Extension<Fields extends object> {
+  private readonly spool: Spool;
+
+  constructor(
+    private readonly shards: Shards,
+    private readonly input: Slice['input'],
+    private readonly added: Columns,
+  ) {
+    this.spool = shards.spool();
+  }
+
+  add(row: number, position: number, fields: Fields): void {
+    this.spool.add({ _row: row, _position: position, ...fields });
+  }
+
+  /** Joins the new fields to their input rows, and stores the result with the columns of `output`. */
+  write(output: Columns): Promise<Shard[]> {
+    const { shards, input, added } = this;
+    const columns = Object.entries(output).map(([name, type]) =>
+      Object.hasOwn(added, name)
+        ? `_new.${quoteName(name)}`
+        : conform(input.columns, { [name]: type }, '_old.'),
+    );
+    return shards.writeSpool(
+      this.spool,
+      { _row: 'BIGINT', _position: 'BIGINT', ...added },
+      (rows) =>
+        `select ${columns.join(', ')} from ${rows} _new join ${numbered(shards, input)} _old using (_row) order by _position`,
+    );
+  }
+}
+
+/** Runs of rows that belong to one problem, which every stage keeps together. */
+export function byProblem<Row extends { origin: string; problem_id: string }>(
+  rows: readonly Row[],
+): [Row, ...Row[]][] {
+  const groups: [Row, ...Row[]][] = [];
+  for (const row of rows) {
+    const group = groups.at(-1);
+    if (group?.[0].problem_id === row.problem_id && group[0].origin === row.origin) group.push(row);
+    else groups.push([row]);
+  }
+  return groups;
+}
+
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}

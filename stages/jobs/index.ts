@@ -1,0 +1,7 @@
+import { play } from './play.ts';
+import { generate, read } from './problems.ts';
+import { score } from './score.ts';
+import { userRow } from './user-row.ts';
+
+/** All that runs in a worker. Each takes the code, the setup that its items share, and one item. */
+export const JOBS = { generate, read, play, score, userRow };

@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { type DifficultyMix, drawLevel } from '../../schemas/difficulty.ts';
+import { messageOf } from '../../schemas/errors.ts';
+import { contentId } from '../../schemas/hash.ts';
+import type { Options } from '../../schemas/options.ts';
+import { Random } from '../../schemas/random.ts';
+import { type Message, messageSchema, type Problem } from '../../schemas/rows.ts';
+import { sourceColumns, type Task } from '../../schemas/task.ts';
+import { preview } from '../../schemas/text.ts';
+import { check, parseOutput } from '../../schemas/validate.ts';
+
+/** What a problem's content decides. */
+export type ProblemContent = Pick<Problem, 'problem_id' | 'messages' | 'answer' | 'data'>;
+
+export interface ProblemSetup {
+  problemOptions: Options;
+  promptOptions: Options;
+}
+
+const messagesSchema = z.array(messageSchema).min(1);
+
+function contentOf(task: Task, data: Options, { promptOptions }: ProblemSetup): ProblemContent {
+  const prompt = task.prompt(data, promptOptions);
+  const messages: Message[] =
+    typeof prompt === 'string'
+      ? [{ role: 'user', content: prompt }]
+      : parseOutput(messagesSchema, prompt, 'The prompt');
+  const answer = task.answer ? String(task.answer(data)) : null;
+  return { problem_id: contentId([task.name, data]), messages, answer, data };
+}
+
+export interface GenerateSetup extends ProblemSetup {
+  /** A hash of the seed, the task's name and its problem options. */
+  stream: string;
+  mix: DifficultyMix;
+}
+
+export type Generated = ProblemContent & Pick<Problem, 'group_id' | 'difficulty'>;
+
+export async function generate(task: Task, setup: GenerateSetup, candidate: number): Promise<Generated[]> {
+  const { stream, mix } = setup;
+  const difficulty = mix.indexOf(1) + 1 || drawLevel(mix, new Random(stream, 'level', candidate));
+  const made = await task.generate?.(
+    new Random(stream, difficulty, candidate),
+    difficulty,
+    setup.problemOptions,
+  );
+  const group = [made]
+    .flat()
+    .map((data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup));
+  const ids = group.map((problem) => problem.problem_id);
+  const groupId = ids.length === 1 ? (ids[0] as string) : contentId(ids);
+  return group.map((problem) => ({ ...problem, group_id: groupId, difficulty }));
+}
+
+/** Why a row of a file is no problem. It reaches the main thread as a plain object. */
+export class BadRow {
+  constructor(
+    readonly reason: string,
+    readonly detail: string,
+  ) {}
+}
+
+export interface ReadSetup extends ProblemSetup {
+  /** The rows hold the fields of `data` itself, as a task's examples do. */
+  asData?: boolean;
+}
+
+export type ReadProblem = ProblemContent & { questionId: string; answerId: string };
+
+/** Files spell values loosely: CSV has only text, and JSON has numbers where text is meant. */
+function fitCell(schema: z.core.$ZodType, cell: unknown): unknown {
+  if (cell === null || (typeof cell === 'string' && cell.trim() === '')) return undefined;
+  if (z.safeParse(schema, cell).success) return cell;
+  let other: unknown = typeof cell === 'object' ? undefined : String(cell);
+  if (typeof cell === 'string') {
+    try {
+      other = JSON.parse(/^\s*(?:true|false)\s*$/i.test(cell) ? cell.toLowerCase() : cell);
+    } catch {
+      return cell;
+    }
+  }
+  const issues = z.safeParse(schema, other).error?.issues ?? [];
+  return issues.some((issue) => issue.code === 'invalid_type' && issue.path.length === 0) ? cell : other;
+}
+
+function checkRow(schema: z.ZodType<Options>, row: Options): Options | BadRow {
+  const checked = check(schema, row);
+  if (!checked.faults) return checked.value;
+  const { path, message } = checked.faults[0] ?? { path: [], message: '' };
+  const column = String(path[0] ?? 'row');
+  const cell = row[column];
+  if (path.length === 1 && cell === undefined) return new BadRow(`blank ${column}`, '');
+  const shown =
+    typeof cell === 'string' ? `"${preview(cell, 60)}". ` : path.length > 1 ? `${path.join('.')}: ` : '';
+  return new BadRow(`unreadable ${column}`, `${shown}${message}`);
+}
+
+const rowSchemas = new WeakMap<Task, z.ZodType<Options>>();
+
+function dataOf(task: Task, setup: ReadSetup, cells: Options): Options | BadRow {
+  if (setup.asData) return checkRow(task.data, cells);
+  const fields = sourceColumns(task);
+  const given = Object.fromEntries(
+    Object.entries(fields).map(([name, schema]) => [name, fitCell(schema, cells[name])]),
+  );
+  if (!task.source) return checkRow(task.data, given);
+  if (!rowSchemas.has(task)) rowSchemas.set(task, z.object(fields));
+  const row = checkRow(rowSchemas.get(task) as z.ZodType<Options>, given);
+  if (row instanceof BadRow) return row;
+  try {
+    return checkRow(task.data, task.source.read(row, setup.problemOptions));
+  } catch (error) {
+    return new BadRow('refused by the task', messageOf(error));
+  }
+}
+
+/** Turns the cells of a user's file into a problem, or says what is wrong with them. */
+export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem | BadRow {
+  const data = dataOf(task, setup, cells);
+  if (data instanceof BadRow) return data;
+  const content = contentOf(task, data, setup);
+  const { question, answer } = task.fingerprint?.(data) ?? {
+    question: content.messages,
+    answer: content.answer ?? data,
+  };
+  return { ...content, questionId: contentId(question), answerId: contentId(answer) };
+}

@@ -1,0 +1,112 @@
+import type { Columns } from '../../schemas/columns.ts';
+import type { Shard } from '../../schemas/manifest.ts';
+import type { Problem } from '../../schemas/rows.ts';
+import { preview } from '../../schemas/text.ts';
+import type { Shards } from '../../store/shards.ts';
+import type { Spool } from '../../store/spool.ts';
+import { IdTable } from '../id-table.ts';
+import type { ReadProblem } from '../jobs/problems.ts';
+import type { Ledger } from '../ledger.ts';
+
+/** Long rows close a shard early, which keeps what a later stage reads at once small. */
+const MAX_SHARD_LENGTH = 32 * 1024 * 1024;
+const CONFLICT = 'conflicting duplicate';
+
+interface Page {
+  spool: Spool;
+  firstOrdinal: number;
+  problems: number;
+  /** The ordinals of problems that a later row contradicted. */
+  conflicts: number[];
+}
+
+type Row = Problem & { _place: string };
+
+function conflictDetail({ messages, answer }: Pick<Problem, 'messages' | 'answer'>): string {
+  const question = `"${preview(messages.at(-1)?.content ?? '', 50)}"`;
+  return answer === null
+    ? `${question} has other data elsewhere.`
+    : `${question} has the answer "${preview(answer, 30)}" here and another elsewhere.`;
+}
+
+/**
+ * Gathers a file's problems into shards. A repeated question is kept once. One with two answers is not kept
+ * at all, since either may be the wrong one; that is why no shard is written before the last row is read.
+ */
+export class Collector {
+  hasRepeats = false;
+  private readonly questions = new IdTable();
+  private readonly conflicted = new Set<number>();
+  private readonly pages: Page[] = [];
+
+  constructor(
+    private readonly shards: Shards,
+    private readonly ledger: Ledger,
+    private readonly shardSize: number,
+  ) {}
+
+  /** With `holdsReply`, a repeated question is kept beside the first, as another sample of it. */
+  add(row: Row, { questionId, answerId }: ReadProblem, holdsReply: boolean): void {
+    const answer = Number.parseInt(answerId.slice(0, 8), 16);
+    const known = this.questions.add(questionId, answer, row.ordinal);
+    if (!known) {
+      const page = this.openPage(row.ordinal);
+      page.problems++;
+      page.spool.add(row);
+      return;
+    }
+    const [firstAnswer, ordinal] = known;
+    const page = this.pages.findLast(({ firstOrdinal }) => firstOrdinal <= ordinal) as Page;
+    if (firstAnswer !== answer && !this.conflicted.has(ordinal)) {
+      this.conflicted.add(ordinal);
+      page.conflicts.push(ordinal);
+    }
+    if (this.conflicted.has(ordinal)) this.ledger.drop(CONFLICT, row._place, conflictDetail(row));
+    else if (!holdsReply) this.ledger.drop('duplicate', row._place);
+    else {
+      this.hasRepeats = true;
+      page.spool.add({ ...row, ordinal, _repeat: page.spool.rows });
+      if (page !== this.pages.at(-1)) page.spool.flush();
+    }
+  }
+
+  /** Gives each shard with the number of problems in it. */
+  async write(columns: Columns): Promise<{ shard: Shard; problems: number }[]> {
+    const spooled = { ...columns, _place: 'VARCHAR', _repeat: 'BIGINT' };
+    // Repeats take the first row's spelling of the problem, so that they share its id.
+    const shared = ['problem_id', 'group_id', 'messages', 'answer', 'data'].map(
+      (name) => `first(${name}) over same as ${name}`,
+    );
+    const unify = this.hasRepeats ? `replace (${shared.join(', ')})` : '';
+    const order = this.hasRepeats
+      ? 'window same as (partition by ordinal order by _repeat nulls first) order by ordinal, _repeat nulls first'
+      : '';
+    const written: { shard: Shard; problems: number }[] = [];
+    for (const { spool, conflicts, problems } of this.pages) {
+      const isConflict = `ordinal in (${[-1, ...conflicts].join(', ')})`;
+      if (conflicts.length > 0) {
+        const rows = await this.shards.read<Row>(
+          `select * from ${spool.relation(spooled)} where ${isConflict}`,
+        );
+        for (const row of rows) this.ledger.drop(CONFLICT, row._place, conflictDetail(row));
+      }
+      const [shard] = await this.shards.writeSpool(
+        spool,
+        spooled,
+        (rows) => `select * exclude (_place, _repeat) ${unify} from ${rows} where not ${isConflict} ${order}`,
+      );
+      if (shard) written.push({ shard, problems: problems - conflicts.length });
+      this.ledger.keep(shard?.rows ?? 0);
+    }
+    return written;
+  }
+
+  private openPage(ordinal: number): Page {
+    const last = this.pages.at(-1);
+    if (last && last.problems < this.shardSize && last.spool.length < MAX_SHARD_LENGTH) return last;
+    last?.spool.flush();
+    const page = { spool: this.shards.spool(), firstOrdinal: ordinal, problems: 0, conflicts: [] };
+    this.pages.push(page);
+    return page;
+  }
+}

@@ -1,0 +1,132 @@
+import { columnsOf } from '../../schemas/columns.ts';
+import { settingError } from '../../schemas/errors.ts';
+import { unknownName } from '../../schemas/names.ts';
+import type { SettingsOf } from '../../schemas/pipeline.ts';
+import {
+  type Result,
+  ROW_SCHEMAS,
+  type Rollout,
+  type ScoreFields,
+  scoreFieldsSchema,
+} from '../../schemas/rows.ts';
+import { countReason, FAILED_EARLIER } from '../../schemas/tally.ts';
+import type { Reply } from '../../schemas/task.ts';
+import type { Built } from '../../store/cache.ts';
+import { Calls } from '../calls.ts';
+import { byProblem, Extension, groupBy, type Numbered, readColumns } from '../extend.ts';
+import { Ledger } from '../ledger.ts';
+import { columnsAs, inputShape, ofOrigin } from '../shape.ts';
+import type { PlanStage, Slice } from '../stage.ts';
+import type { TaskSetup } from '../task-setup.ts';
+import { bindRoles, Scorer, unscored, weigh } from './scorer.ts';
+
+type Settings = SettingsOf<'score'>;
+
+const { results } = ROW_SCHEMAS;
+const TO_SCORE = columnsOf(
+  results.pick({
+    origin: true,
+    problem_id: true,
+    rollout_id: true,
+    data: true,
+    reply: true,
+    reasoning: true,
+    status: true,
+    error: true,
+  }).shape,
+);
+const TO_WEIGH = columnsOf(results.pick({ origin: true, criteria: true }).shape);
+
+/** A stage can score several tasks, so a name is a mistake only if none of them has it. */
+function checkNames(settings: Settings, setups: TaskSetup[]): void {
+  const checks = [
+    ['weights', 'criterion', setups.flatMap(({ task }) => Object.keys(task.weights))],
+    ['options', 'score option', setups.flatMap((setup) => setup.optionNames('score'))],
+    ['models', 'role', setups.flatMap(({ task }) => task.roles ?? [])],
+  ] as const;
+  for (const [key, kind, valid] of checks) {
+    const stray = Object.keys(settings[key]).find((name) => !valid.includes(name));
+    // A judge may be lent to tasks that turn out to ask for none, which changes no score.
+    if (stray !== undefined && (key !== 'models' || valid.length > 0)) {
+      throw settingError([key, stray], unknownName(kind, stray, [...new Set(valid)]));
+    }
+  }
+}
+
+const replyOf = ({ reply, reasoning, status }: Rollout): Reply => ({
+  text: reply ?? '',
+  reasoning,
+  status: status as Reply['status'],
+});
+
+export const plan: PlanStage<Settings> = async (settings, context) => {
+  const { shards, workers } = context;
+  const given = inputShape(context, 'rollouts');
+  checkNames(settings, Object.values(given.origins));
+  const scorers: Record<string, Scorer> = {};
+  for (const [origin, source] of Object.entries(given.origins)) {
+    const setup = await source.withScoreOptions(settings.options);
+    const roles = await bindRoles(setup, settings.models, context);
+    scorers[origin] = new Scorer(setup, workers, {
+      timeout: settings.timeout,
+      weights: settings.weights,
+      roles,
+    });
+  }
+  const columns = columnsAs('results', given);
+  const criteriaKey = Object.entries(scorers).map(([origin, scorer]) => [origin, scorer.key]);
+
+  async function score(slice: Slice): Promise<Built> {
+    const rows = await readColumns<Rollout>(shards, slice.input, TO_SCORE);
+    const output = new Extension<ScoreFields>(shards, slice.input, columnsOf(scoreFieldsSchema.shape));
+    const ledger = new Ledger(shards);
+    const calls = new Calls(context);
+    const failed = rows.filter((row) => row.status === 'failed');
+    for (const row of failed) output.add(row._row, row._row, unscored('call_failed', row.error));
+    countReason(ledger.tally, { fate: 'failed', reason: FAILED_EARLIER, count: failed.length, examples: [] });
+
+    for (const [origin, answered] of groupBy(
+      rows.filter((row) => row.status !== 'failed'),
+      (row) => row.origin,
+    )) {
+      const problems = byProblem(answered).map((group) => ({
+        data: group[0].data,
+        replies: group.map(replyOf),
+        rolloutIds: group.map((row) => row.rollout_id),
+      }));
+      for (const [index, { fields, lasting }] of (
+        await ofOrigin(scorers, origin).score(problems, calls)
+      ).entries()) {
+        const { _row: position, rollout_id: id } = answered[index] as Numbered<Rollout>;
+        output.add(position, position, fields);
+        if (fields.reward === null) ledger.fail(fields.error ?? '', `rollout ${id}`, lasting ?? false);
+        else ledger.keep();
+      }
+    }
+    return { shards: await output.write(columns), ...(await ledger.close()), replies: calls.replies };
+  }
+
+  /** New weights over criteria that are already stored. */
+  async function reweigh(scored: Built): Promise<Built> {
+    const [shard] = scored.shards;
+    if (!shard) return scored;
+    const input: Slice['input'] = { shards: [shard], columns };
+    const output = new Extension<Pick<Result, 'reward'>>(shards, input, { reward: 'DOUBLE' });
+    for (const { _row, origin, criteria } of await readColumns<Result>(shards, input, TO_WEIGH)) {
+      output.add(_row, _row, { reward: criteria && weigh(criteria, ofOrigin(scorers, origin).weights) });
+    }
+    return { shards: await output.write(columns), tally: scored.tally };
+  }
+
+  const weights = JSON.stringify(Object.values(scorers).map((scorer) => scorer.weights));
+  return {
+    mode: 'each',
+    view: 'results',
+    shape: { kind: 'results', columns, origins: given.origins },
+    key: criteriaKey,
+    fanOut: 1,
+    build: async (slice) => ({ ...(await score(slice)), detail: weights }),
+    refine: (scored) =>
+      scored.detail === weights ? undefined : { key: weights, build: () => reweigh(scored) },
+  };
+};
