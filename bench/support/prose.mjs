@@ -1,0 +1,24 @@
+const LETTERS =
+  'eeeeeeeeeeeetttttttttaaaaaaaaoooooooiiiiiiinnnnnnnsssssshhhhhhrrrrrrddddllllcccuuummwwffggyyppbvk';
+const VOCABULARY = 5000;
+
+/**
+ * Gives a writer of made-up sentences. Words follow Zipf's law, so that the text compresses
+ * about as much as real replies do.
+ */
+export function proseWriter(random) {
+  const words = Array.from({ length: VOCABULARY }, (_, rank) => {
+    const length = random.int(2, 3 + Math.floor(Math.log(rank + 1)));
+    return Array.from({ length }, () => random.pick(LETTERS)).join('');
+  });
+  const bag = words.flatMap((word, rank) => Array(Math.round(VOCABULARY / (rank + 1))).fill(word));
+  return (length) => {
+    let text = '';
+    while (text.length < length) {
+      text += 'Then';
+      for (let left = random.int(6, 16); left > 0; left--) text += ` ${bag[random.bits() % bag.length]}`;
+      text += ` is ${random.int(2, 999)}.\n`;
+    }
+    return text.slice(0, length);
+  };
+}
