@@ -22,16 +22,18 @@ export default async function throughput({ rows = 20_000, repeat = 3 }) {
   const named = await openContestants();
   const contestants = Object.values(named);
   // An untimed round brings every contestant's code into the file cache.
+  console.error('  warming up');
   await race(contestants, WARM_UP_ROWS, 1);
   const seconds = await race(contestants, rows, repeat);
 
   const rate = (contestant) => rows / median(seconds[contestants.indexOf(contestant)]);
-  const overPeer = (contestant) => rate(contestant) / Math.max(rate(named.datatrove), rate(named.curator));
+  const peers = [named.datatrove, named.datatroveOnAllCores, named.curator];
+  const overPeer = (contestant) => rate(contestant) / Math.max(...peers.map(rate));
   const overLoop = (contestant) => rate(contestant) / rate(named.http);
   return {
     method: `${figure(rows)} rows, instant 1 KB replies, concurrency ${CONCURRENCY}, a fresh store, start-up included. Median of ${repeat}.`,
     results: table(
-      ['Contestant', 'Seconds', 'Rows/s', 'To the faster peer', 'To the bare loop'],
+      ['Contestant', 'Seconds', 'Rows/s', 'To the fastest peer', 'To the bare loop'],
       contestants.map((contestant, index) => [
         contestant.name,
         spread(seconds[index], (value) => figure(value, 2)),
@@ -41,7 +43,12 @@ export default async function throughput({ rows = 20_000, repeat = 3 }) {
       ]),
     ),
     targets: [
-      { name: 'load and rollout, to the faster peer', value: overPeer(named.rollout), atLeast: 5 },
+      { name: 'load and rollout, to the fastest peer', value: overPeer(named.rollout), atLeast: 5 },
+      {
+        name: 'load and rollout, to datatrove with one task',
+        value: rate(named.rollout) / rate(named.datatrove),
+        atLeast: 5,
+      },
       { name: 'load and rollout, to the bare loop', value: overLoop(named.rollout), atLeast: 1 / 3 },
     ],
   };

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { VERSION as OPENAI_VERSION } from 'openai/version';
 import { glob } from 'tinyglobby';
@@ -43,16 +44,19 @@ const pipeline = (name, full) => ({
 export async function openContestants() {
   const datatrove = await openPeer('datatrove');
   const curator = await openPeer('curator');
+  const datatroveWith = (tasks) =>
+    program({
+      name: `datatrove ${datatrove.version}, checkpoints on, tasks=${tasks}`,
+      command: [...datatrove.command, tasks],
+      count: (folder) => countReplies(folder, 'out/*.jsonl', (row) => row.metadata.rollout_results[0]),
+    });
   return {
     http: loop('bare `node:http` loop', 'http-loop.mjs'),
     openai: loop(`bare \`openai\` ${OPENAI_VERSION} loop`, 'openai-loop.mjs'),
     rollout: pipeline('rollmill: load, rollout', false),
     full: pipeline('rollmill: load, rollout, score, export', true),
-    datatrove: program({
-      name: `datatrove ${datatrove.version}, checkpoints on`,
-      command: datatrove.command,
-      count: (folder) => countReplies(folder, 'out/*.jsonl', (row) => row.metadata.rollout_results[0]),
-    }),
+    datatrove: datatroveWith(1),
+    datatroveOnAllCores: datatroveWith(availableParallelism()),
     curator: program({
       name: `Curator ${curator.version}`,
       command: curator.command,

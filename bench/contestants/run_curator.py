@@ -11,8 +11,8 @@ os.environ.update(
     LITELLM_LOCAL_MODEL_COST_MAP="true",
     HF_HUB_OFFLINE="1",
     HF_HUB_DISABLE_TELEMETRY="1",
+    CURATOR_DISABLE_RICH_DISPLAY="1",
 )
-os.environ.setdefault("CURATOR_DISABLE_RICH_DISPLAY", "1")
 
 # This points tiktoken at the vocabulary that litellm ships, which it would otherwise download.
 import litellm.litellm_core_utils.default_encoding

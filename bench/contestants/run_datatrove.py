@@ -1,6 +1,7 @@
 """Asks each question through datatrove, with checkpoints on."""
 
 import sys
+from itertools import islice
 from pathlib import Path
 
 from datatrove.executor import LocalPipelineExecutor
@@ -14,20 +15,24 @@ async def ask(document, generate):
     return result.text
 
 
-def main(questions: Path, url: str, concurrency: int) -> None:
+def main(tasks: int, questions: Path, url: str, concurrency: int) -> None:
     config = InferenceConfig(
         server_type="endpoint",
         model_name_or_path="bench",
         endpoint_url=url.removesuffix("/v1"),
-        max_concurrent_generations=concurrency,
+        max_concurrent_generations=concurrency // tasks,
     )
     reader = JsonlReader(str(questions.parent), glob_pattern=questions.name, text_key="question")
+
+    # The reader shares out whole files, which would leave all tasks but one idle.
+    def read_share(_data, rank, world_size):
+        return islice(reader.run(), rank, None, world_size)
+
     # Its default, gzip, is slower.
     writer = JsonlWriter("out", output_filename="${rank}_${chunk_index}.jsonl", compression=None)
     runner = InferenceRunner(ask, config, writer, checkpoints_local_dir=str(Path("checkpoints").resolve()))
-    # datatrove shares out work by file, so one file is one task.
-    LocalPipelineExecutor([reader, runner], tasks=1, logging_dir="logs").run()
+    LocalPipelineExecutor([read_share, runner], tasks=tasks, start_method="fork", logging_dir="logs").run()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
+    main(int(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], int(sys.argv[4]))
