@@ -9,7 +9,14 @@ import { mapInOrder } from '../stages/in-order.ts';
 import { ProblemReader, type ReadRow } from '../stages/load/problem-reader.ts';
 import { type Answered, Scorer, unscored } from '../stages/score/scorer.ts';
 import { TaskSetup } from '../stages/task-setup.ts';
-import { columnKey, type FileRow, objectRow, type ReadOptions } from '../store/files/file-row.ts';
+import {
+  cellOf,
+  columnKey,
+  type FileRow,
+  objectRow,
+  type ReadOptions,
+  replyText,
+} from '../store/files/file-row.ts';
 import { findFiles, STANDARD_INPUT } from '../store/files/find.ts';
 import { readFiles } from '../store/files/read.ts';
 import type { LendingOptions } from './lent-models.ts';
@@ -58,10 +65,9 @@ async function scoreBatch(
     if (row.kind === 'failed') return unscored('bad_row', `${row.place}: ${row.failure.message}`);
     if (row.kind === 'bad')
       return unscored('bad_row', `${row.place}: ${row.bad.reason}. ${row.bad.detail}`.trim());
-    const cell = row.cells[column] ?? null;
-    if (typeof cell === 'object')
-      return unscored('bad_row', `${row.place}: there is no text in "${column}".`);
-    const { reply: text, reasoning } = splitReasoning(String(cell).toWellFormed());
+    const reply = replyText(cellOf(row.cells, column));
+    if (reply === null) return unscored('bad_row', `${row.place}: there is no text in "${column}".`);
+    const { reply: text, reasoning } = splitReasoning(reply.toWellFormed());
     const { problem_id: id, data } = row.problem;
     if (problems.at(-1)?.id !== id) problems.push({ id, data, replies: [] });
     problems.at(-1)?.replies.push({ text, reasoning, status: 'ok' });
@@ -94,7 +100,8 @@ async function* scoreRows(
     const scorer = new Scorer(setup, workers, { timeout, roles: lent?.roles });
     const scoreAll = async (problems: Answered[]): Promise<ScoreFields[]> =>
       (await scorer.score(problems, lent?.calls)).map(({ fields }) => fields);
-    const batches = rowsFor({ ...reader.columns, required: [...reader.columns.required, column], decimal });
+    const { required, used } = reader.columns;
+    const batches = rowsFor({ required: [...required, column], used: [...used, column], decimal });
     const read = mapInOrder(batches, workers.size, (rows) => reader.read(rows));
     yield* mapInOrder(setup.task.scoreGroup ? wholeProblems(read) : read, workers.size + 1, (rows) =>
       scoreBatch(rows, column, scoreAll),

@@ -8,6 +8,7 @@ import { type Message, messageSchema, type Problem } from '../../schemas/rows.ts
 import { sourceColumns, type Task } from '../../schemas/task.ts';
 import { preview } from '../../schemas/text.ts';
 import { check, parseOutput } from '../../schemas/validate.ts';
+import { fitCell } from '../load/fit-cell.ts';
 
 /** What a problem's content decides. */
 export type ProblemContent = Pick<Problem, 'problem_id' | 'messages' | 'answer' | 'data'>;
@@ -68,22 +69,6 @@ export interface ReadSetup extends ProblemSetup {
 
 export type ReadProblem = ProblemContent & { questionId: string; answerId: string };
 
-/** Files spell values loosely: CSV has only text, and JSON has numbers where text is meant. */
-function fitCell(schema: z.core.$ZodType, cell: unknown): unknown {
-  if (cell === null || (typeof cell === 'string' && cell.trim() === '')) return undefined;
-  if (z.safeParse(schema, cell).success) return cell;
-  let other: unknown = typeof cell === 'object' ? undefined : String(cell);
-  if (typeof cell === 'string') {
-    try {
-      other = JSON.parse(/^\s*(?:true|false)\s*$/i.test(cell) ? cell.toLowerCase() : cell);
-    } catch {
-      return cell;
-    }
-  }
-  const issues = z.safeParse(schema, other).error?.issues ?? [];
-  return issues.some((issue) => issue.code === 'invalid_type' && issue.path.length === 0) ? cell : other;
-}
-
 function checkRow(schema: z.ZodType<Options>, row: Options): Options | BadRow {
   const checked = check(schema, row);
   if (!checked.faults) return checked.value;
@@ -93,7 +78,9 @@ function checkRow(schema: z.ZodType<Options>, row: Options): Options | BadRow {
   if (path.length === 1 && cell === undefined) return new BadRow(`blank ${column}`, '');
   const shown =
     typeof cell === 'string' ? `"${preview(cell, 60)}". ` : path.length > 1 ? `${path.join('.')}: ` : '';
-  return new BadRow(`unreadable ${column}`, `${shown}${message}`);
+  const remedy =
+    typeof cell === 'string' && /^Expected a (?:list|map)/.test(message) ? ' Write it as JSON.' : '';
+  return new BadRow(`unreadable ${column}`, `${shown}${message}${remedy}`);
 }
 
 const rowSchemas = new WeakMap<Task, z.ZodType<Options>>();
@@ -101,9 +88,8 @@ const rowSchemas = new WeakMap<Task, z.ZodType<Options>>();
 function dataOf(task: Task, setup: ReadSetup, cells: Options): Options | BadRow {
   if (setup.asData) return checkRow(task.data, cells);
   const fields = sourceColumns(task);
-  const given = Object.fromEntries(
-    Object.entries(fields).map(([name, schema]) => [name, fitCell(schema, cells[name])]),
-  );
+  const given: Options = {};
+  for (const [name, schema] of Object.entries(fields)) given[name] = fitCell(schema, cells[name]);
   if (!task.source) return checkRow(task.data, given);
   if (!rowSchemas.has(task)) rowSchemas.set(task, z.object(fields));
   const row = checkRow(rowSchemas.get(task) as z.ZodType<Options>, given);
@@ -124,5 +110,13 @@ export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem 
     question: content.messages,
     answer: content.answer ?? data,
   };
-  return { ...content, questionId: contentId(question), answerId: contentId(answer) };
+  const { problem_id, messages } = content;
+  return {
+    problem_id,
+    messages,
+    answer: content.answer,
+    data,
+    questionId: contentId(question),
+    answerId: contentId(answer),
+  };
 }

@@ -5,11 +5,13 @@ import { preview } from '../../schemas/text.ts';
 import type { Shards } from '../../store/shards.ts';
 import type { Spool } from '../../store/spool.ts';
 import { IdTable } from '../id-table.ts';
+import { mapInOrder } from '../in-order.ts';
 import type { ReadProblem } from '../jobs/problems.ts';
 import type { Ledger } from '../ledger.ts';
 
 /** Long rows close a shard early, which keeps what a later stage reads at once small. */
 const MAX_SHARD_LENGTH = 32 * 1024 * 1024;
+const SHARDS_AT_ONCE = 3;
 const CONFLICT = 'conflicting duplicate';
 
 interface Page {
@@ -22,8 +24,10 @@ interface Page {
 
 type Row = Problem & { _place: string };
 
-function conflictDetail({ messages, answer }: Pick<Problem, 'messages' | 'answer'>): string {
-  const question = `"${preview(messages.at(-1)?.content ?? '', 50)}"`;
+const questionOf = ({ messages }: Problem): string => `"${preview(messages.at(-1)?.content ?? '', 50)}"`;
+
+function conflictDetail(row: Problem): string {
+  const [question, answer] = [questionOf(row), row.answer];
   return answer === null
     ? `${question} has other data elsewhere.`
     : `${question} has the answer "${preview(answer, 30)}" here and another elsewhere.`;
@@ -62,7 +66,8 @@ export class Collector {
       page.conflicts.push(ordinal);
     }
     if (this.conflicted.has(ordinal)) this.ledger.drop(CONFLICT, row._place, conflictDetail(row));
-    else if (!holdsReply) this.ledger.drop('duplicate', row._place);
+    else if (!holdsReply)
+      this.ledger.drop('duplicate', row._place, `${questionOf(row)} stands on an earlier row.`);
     else {
       this.hasRepeats = true;
       page.spool.add({ ...row, ordinal, _repeat: page.spool.rows });
@@ -82,20 +87,20 @@ export class Collector {
       ? 'window same as (partition by ordinal order by _repeat nulls first) order by ordinal, _repeat nulls first'
       : '';
     const written: { shard: Shard; problems: number }[] = [];
-    for (const { spool, conflicts, problems } of this.pages) {
+    const pages = mapInOrder(this.pages, SHARDS_AT_ONCE, async ({ spool, conflicts, problems }) => {
       const isConflict = `ordinal in (${[-1, ...conflicts].join(', ')})`;
-      if (conflicts.length > 0) {
-        const rows = await this.shards.read<Row>(
-          `select * from ${spool.relation(spooled)} where ${isConflict}`,
-        );
-        for (const row of rows) this.ledger.drop(CONFLICT, row._place, conflictDetail(row));
-      }
+      const query = `select messages, answer, _place from ${spool.relation(spooled)} where ${isConflict}`;
+      const dropped = conflicts.length > 0 ? await this.shards.read<Row>(query) : [];
       const [shard] = await this.shards.writeSpool(
         spool,
         spooled,
         (rows) => `select * exclude (_place, _repeat) ${unify} from ${rows} where not ${isConflict} ${order}`,
       );
-      if (shard) written.push({ shard, problems: problems - conflicts.length });
+      return { shard, dropped, problems: problems - conflicts.length };
+    });
+    for await (const { shard, dropped, problems } of pages) {
+      for (const row of dropped) this.ledger.drop(CONFLICT, row._place, conflictDetail(row));
+      if (shard) written.push({ shard, problems });
       this.ledger.keep(shard?.rows ?? 0);
     }
     return written;

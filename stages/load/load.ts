@@ -6,7 +6,7 @@ import type { SettingsOf } from '../../schemas/pipeline.ts';
 import { columnsFor } from '../../schemas/rows.ts';
 import { countReason, emptyTally } from '../../schemas/tally.ts';
 import type { Built } from '../../store/cache.ts';
-import { columnKey } from '../../store/files/file-row.ts';
+import { cellOf, columnKey } from '../../store/files/file-row.ts';
 import { findFiles } from '../../store/files/find.ts';
 import { readFiles } from '../../store/files/read.ts';
 import { mapInOrder } from '../in-order.ts';
@@ -22,6 +22,12 @@ interface Loaded {
   /** The number of problems in each shard. */
   problems: number[];
   repeats: boolean;
+}
+
+/** The same label gives the same id in every format. A blank one ties nothing together. */
+function groupId(cell: unknown): string | undefined {
+  const label = typeof cell === 'object' ? cell : String(cell).trim();
+  return label === null || label === '' ? undefined : contentId(label);
 }
 
 /** The first problems of what was loaded, for `--limit`. */
@@ -66,7 +72,11 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
 
   async function build(unit: Unit): Promise<Built<Loaded>> {
     const { required, used } = reader.columns;
-    const options = { required: group ? [...required, group] : required, used, decimal: settings.decimal };
+    const options = {
+      required: group ? [...required, group] : required,
+      used: [...used, ...replies],
+      decimal: settings.decimal,
+    };
     const ledger = new Ledger(shards);
     const others = new OtherColumns(used, replies);
     const collector = new Collector(shards, ledger, setup.task.shardSize ?? SHARD_SIZE);
@@ -82,9 +92,7 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
           if (row.kind !== 'problem') continue;
           const { place, cells, problem } = row;
           const { problem_id, messages, answer, data } = problem;
-          const label = group === undefined ? '' : (cells[group] ?? '');
-          const group_id =
-            label === '' ? problem_id : contentId(typeof label === 'object' ? label : String(label).trim());
+          const group_id = (group === undefined ? undefined : groupId(cellOf(cells, group))) ?? problem_id;
           const fields = {
             origin,
             task: setup.task.name,
@@ -95,13 +103,11 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
             messages,
             answer,
             data,
+            _place: place,
           };
           const holdsReply = replies.some((column) => Object.hasOwn(cells, column));
-          collector.add(
-            { ...others.take(cells, file.format === 'table', place), ...fields, _place: place },
-            problem,
-            holdsReply,
-          );
+          others.keep(cells, file.format === 'table', place, fields);
+          collector.add(fields, problem, holdsReply);
         }
         unit.advance(rows.length);
       }
@@ -117,7 +123,9 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
     if (built.tally.kept > 0) return built;
     const [first] = built.tally.reasons;
     throw new UsageError(
-      first ? `No row could be used. ${first.examples[0]} (${first.reason})` : 'There are no rows in it.',
+      first
+        ? `No row could be used. ${first.examples[0]} (${first.reason})`
+        : `There are no rows in ${settings.path.join(', ')}. Check the path.`,
     );
   }
 

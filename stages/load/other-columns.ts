@@ -2,6 +2,7 @@ import { type Columns, widerType } from '../../schemas/columns.ts';
 import { UsageError } from '../../schemas/errors.ts';
 import type { Options } from '../../schemas/options.ts';
 import { RESERVED_COLUMNS } from '../../schemas/rows.ts';
+import { replyText } from '../../store/files/file-row.ts';
 
 const MAX_COLUMNS = 500;
 
@@ -14,6 +15,8 @@ export const keptName = (column: string): string =>
 /** Text becomes a number only if nothing is lost, so 007 and 1.10 stay as typed. */
 function typeOfText(text: string): string {
   if (/^(?:true|false)$/i.test(text)) return 'BOOLEAN';
+  // Python and pandas write small floats this way, so one of them must not turn its column into text.
+  if (/^-?\d(?:\.\d{1,16})?e-\d\d$/.test(text)) return 'DOUBLE';
   if (text.length > 24 || !/^-?\d[\d.]*$/.test(text)) return 'VARCHAR';
   const number = Number(text);
   if (Number.isSafeInteger(number) && String(number) === text) return 'BIGINT';
@@ -25,9 +28,16 @@ function typeOfValue(value: unknown): string {
   return typeof value === 'boolean' ? 'BOOLEAN' : typeof value === 'string' ? 'VARCHAR' : 'JSON';
 }
 
+interface Kept {
+  name: string;
+  isReply: boolean;
+  /** Unknown while every cell has been blank. */
+  type?: string;
+}
+
 /** Collects the columns that the task does not read, and finds for each one type that fits the whole file. */
 export class OtherColumns {
-  private readonly types = new Map<string, string | undefined>();
+  private readonly kept = new Map<string, Kept>();
 
   constructor(
     private readonly used: readonly string[],
@@ -36,38 +46,42 @@ export class OtherColumns {
   ) {}
 
   get columns(): Columns {
-    return Object.fromEntries([...this.types].map(([name, type]) => [name, type ?? 'VARCHAR']));
+    return Object.fromEntries([...this.kept.values()].map(({ name, type }) => [name, type ?? 'VARCHAR']));
   }
 
-  take(cells: Options, isAllText: boolean, place: string): Options {
-    const kept: Options = {};
+  /** Adds the other cells to `row`. */
+  keep(cells: Options, isAllText: boolean, place: string, row: Options): void {
     for (const column of Object.keys(cells)) {
-      const isReply = this.replies.includes(column);
-      if (column === '' || (!isReply && this.used.includes(column))) continue;
-      const name = keptName(column);
-      if (name !== column && Object.hasOwn(cells, name)) {
-        throw new UsageError(
-          `${place}: the column "${column}" would be kept as "${name}", which is taken. Rename one.`,
-        );
+      const kept = this.kept.get(column) ?? this.admit(column, place);
+      if (!kept) continue;
+      const cell = cells[column];
+      if (kept.isReply) row[kept.name] = replyText(cell);
+      else if (cell !== null && !(isAllText && cell === '')) {
+        row[kept.name] = cell;
+        if (kept.type === 'VARCHAR') continue;
+        const type = isAllText ? typeOfText(cell as string) : typeOfValue(cell);
+        kept.type = widerType(kept.type ?? type, type);
       }
-      const cell = isAllText && !isReply && cells[column] === '' ? null : cells[column];
-      const known = this.types.get(name);
-      const type =
-        cell === null
-          ? known
-          : isReply
-            ? 'VARCHAR'
-            : isAllText
-              ? typeOfText(String(cell))
-              : typeOfValue(cell);
-      this.types.set(name, known && type ? widerType(known, type) : type);
-      kept[name] = cell;
     }
-    if (this.types.size > MAX_COLUMNS) {
+  }
+
+  private admit(column: string, place: string): Kept | undefined {
+    const isReply = this.replies.includes(column);
+    if (column === '' || (!isReply && this.used.includes(column))) return undefined;
+    const name = keptName(column);
+    const rival = [...this.kept].find(([, other]) => other.name === name)?.[0];
+    if (rival !== undefined) {
       throw new UsageError(
-        `${place}: the rows have more than ${MAX_COLUMNS} columns. Nest the rare ones under one key.`,
+        `${place}: the columns "${rival}" and "${column}" would both be kept as "${name}". Rename one.`,
       );
     }
+    if (this.kept.size >= MAX_COLUMNS) {
+      throw new UsageError(
+        `${place}: the rows have more than ${MAX_COLUMNS} other columns. Nest the rare ones under one key.`,
+      );
+    }
+    const kept = { name, isReply };
+    this.kept.set(column, kept);
     return kept;
   }
 }

@@ -3,7 +3,7 @@ import { settingError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import { sourceColumns } from '../../schemas/task.ts';
-import { columnKey, type FileRow, type ReadOptions } from '../../store/files/file-row.ts';
+import { cellOf, columnKey, type FileRow, type ReadOptions } from '../../store/files/file-row.ts';
 import type { BadRow, ReadProblem } from '../jobs/problems.ts';
 import type { Job, JobFailure, Workers } from '../jobs/workers.ts';
 import type { TaskSetup } from '../task-setup.ts';
@@ -41,7 +41,9 @@ export class ProblemReader {
       throw settingError(['columns', stray], message);
     }
     this.mapping = names.map((name) => [name, columnKey(renamed[name] ?? name)]);
-    const isRequired = (name: string): boolean => !z.safeParse(fields[name] as z.ZodType, undefined).success;
+    // A column that the user names must be there, or a typo would leave it blank in silence.
+    const isRequired = (name: string): boolean =>
+      Object.hasOwn(renamed, name) || !z.safeParse(fields[name] as z.ZodType, undefined).success;
     this.columns = {
       required: this.mapping.filter(([name]) => isRequired(name)).map(([, file]) => file),
       used: this.mapping.map(([, file]) => file),
@@ -51,7 +53,7 @@ export class ProblemReader {
 
   async read(rows: readonly FileRow[]): Promise<ReadRow[]> {
     const items = rows.flatMap(({ cells }) =>
-      cells ? [Object.fromEntries(this.mapping.map(([name, file]) => [name, cells[file] ?? null]))] : [],
+      cells ? [Object.fromEntries(this.mapping.map(([name, file]) => [name, cellOf(cells, file)]))] : [],
     );
     const results = (await this.workers.map(this.job, items)).values();
     return rows.map(({ place, cells, fault }): ReadRow => {

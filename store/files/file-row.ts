@@ -1,5 +1,5 @@
 import { isPlainObject } from '../../schemas/hash.ts';
-import { MAX_NESTING } from '../../schemas/limits.ts';
+import { inMebibytes, MAX_NESTING, MAX_ROW_BYTES } from '../../schemas/limits.ts';
 
 /** One row of a user's file, or the reason that it could not be read. */
 export type FileRow = { place: string } & (
@@ -10,25 +10,54 @@ export type FileRow = { place: string } & (
 export interface ReadOptions {
   /** The columns that must be there. They tell a table's header from the title above it. */
   required: readonly string[];
-  /** The columns that the task reads, where a number spelled two ways would change a score. */
+  /** The task's columns and the replies, where a number spelled two ways would change a score. */
   used: readonly string[];
   decimal?: 'point' | 'comma';
 }
 
 /** Headers match whatever their letter case and the spaces around them. */
-export const columnKey = (name: string): string => name.trim().toLowerCase().normalize();
+export const columnKey = (name: string): string =>
+  name
+    .replace(/\p{Cc}+/gu, ' ')
+    .trim()
+    .toWellFormed()
+    .toLowerCase()
+    .normalize();
+
+/** A cell, or null. A column may be named "constructor", which every object inherits. */
+export const cellOf = (cells: Record<string, unknown>, column: string): unknown =>
+  (Object.hasOwn(cells, column) ? cells[column] : null) ?? null;
+
+/** A logged reply as text. A list or an object is no reply, and must not be scored as one. */
+export const replyText = (cell: unknown): string | null => (typeof cell === 'object' ? null : String(cell));
+
+export function oversized(text: string, place: string): FileRow | undefined {
+  if (text.length * 3 <= MAX_ROW_BYTES || Buffer.byteLength(text) <= MAX_ROW_BYTES) return undefined;
+  return { place, fault: `The row is over the limit of ${inMebibytes(MAX_ROW_BYTES)}. Shorten it.` };
+}
 
 function isTooDeep(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return depth >= MAX_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+  return depth > MAX_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}
+
+/** Rows nearly always have the keys of the row before, so those are worked out once. */
+let last = { names: [] as string[], keys: [] as string[], areSame: true, areDistinct: true };
+
+function keysFor(names: string[]): typeof last {
+  if (names.length === last.names.length && names.every((name, index) => name === last.names[index]))
+    return last;
+  const keys = names.map(columnKey);
+  const areSame = keys.every((key, index) => key === names[index]);
+  last = { names, keys, areSame, areDistinct: new Set(keys).size === keys.length };
+  return last;
 }
 
 export function objectRow(value: unknown, place: string): FileRow {
   if (!isPlainObject(value)) return { place, fault: 'The row is not a JSON object.' };
   if (isTooDeep(value, 1)) return { place, fault: `The row nests more than ${MAX_NESTING} levels deep.` };
-  const entries = Object.entries(value);
-  if (entries.every(([name]) => name === columnKey(name))) return { place, cells: value };
-  const cells = Object.fromEntries(entries.map(([name, cell]) => [columnKey(name), cell]));
-  if (Object.keys(cells).length === entries.length) return { place, cells };
-  return { place, fault: 'Two of its keys differ only in letter case. Rename one.' };
+  const { names, keys, areSame, areDistinct } = keysFor(Object.keys(value));
+  if (areSame) return { place, cells: value };
+  if (!areDistinct) return { place, fault: 'Two of its keys differ only in letter case. Rename one.' };
+  return { place, cells: Object.fromEntries(names.map((name, index) => [keys[index], value[name]])) };
 }

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { UsageError } from '../../schemas/errors.ts';
 
@@ -31,25 +31,36 @@ function dataFile(path: string, folder: string): DataFile {
   return { path, name, format: FORMATS[ending as keyof typeof FORMATS] };
 }
 
+/** What Hugging Face's tools write beside the data. */
+const METADATA = /^(?:dataset_infos?|dataset_dict|state)\.json$/;
+
+function kindOf(path: string): 'folder' | 'file' | undefined {
+  if (!existsSync(path)) return undefined;
+  return statSync(path).isDirectory() ? 'folder' : 'file';
+}
+
+async function filesIn(path: string): Promise<string[]> {
+  const kind = kindOf(path);
+  if (kind === 'file') return [path];
+  // Folders that exist are taken as written, so the brackets in "runs [1]/*.csv" are no pattern.
+  let base = path;
+  while (kindOf(base) !== 'folder' && base !== dirname(base)) base = dirname(base);
+  const pattern = kind ? '**/*' : relative(base, path).replaceAll(sep, '/');
+  const matches = await glob(pattern, { cwd: base, absolute: true });
+  const files = matches.filter((match) => ENDING.test(match) && !METADATA.test(basename(match)));
+  if (files.length > 0) return files.sort().map((file) => resolve(file));
+  throw new UsageError(
+    kind || /[*?{]/.test(pattern)
+      ? `There is no data in ${path}. Give files that end in ${ENDINGS}.`
+      : `There is no file ${path}. Check the path.`,
+  );
+}
+
 /** The data files that paths, folders and globs name, in a fixed order. */
 export async function findFiles(patterns: readonly string[], folder: string): Promise<DataFile[]> {
   const paths = new Set<string>();
   for (const pattern of patterns) {
-    const path = resolve(folder, pattern);
-    const found = statSync(path, { throwIfNoEntry: false });
-    if (found && !found.isDirectory()) {
-      paths.add(path);
-      continue;
-    }
-    const matches = await glob(found ? '**/*' : pattern, { cwd: found ? path : folder, absolute: true });
-    const files = matches.filter((match) => ENDING.test(match)).sort();
-    if (files.length === 0) {
-      const isPlain = !found && !/[*?{[]/.test(pattern);
-      throw new UsageError(
-        isPlain ? `There is no file ${path}. Check the path.` : `No file in ${path} ends in ${ENDINGS}.`,
-      );
-    }
-    for (const file of files) paths.add(resolve(file));
+    for (const file of await filesIn(resolve(folder, pattern))) paths.add(file);
   }
   return [...paths].map((path) => dataFile(path, folder));
 }

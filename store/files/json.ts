@@ -1,68 +1,30 @@
-import { Tokenizer, TokenParser } from '@streamparser/json';
-import { messageOf, UsageError } from '../../schemas/errors.ts';
-import { isPlainObject } from '../../schemas/hash.ts';
-import { inMebibytes, MAX_ROW_BYTES } from '../../schemas/limits.ts';
-import { type FileRow, objectRow } from './file-row.ts';
+import { UsageError } from '../../schemas/errors.ts';
+import { MAX_ROW_BYTES } from '../../schemas/limits.ts';
+import { columnKey, type FileRow, type ReadOptions } from './file-row.ts';
+import { JsonItems } from './json-items.ts';
+import { jsonRow, NOT_JSON } from './json-row.ts';
 import { peek } from './text.ts';
 
-const TOO_LARGE = `The row is over the limit of ${inMebibytes(MAX_ROW_BYTES)}.`;
+/** The layout of a file is told from this many characters. */
+const LAYOUT_SEARCH = 256 * 1024;
 
-/** A JSON number with more digits than a float holds. */
-const LONG_NUMBER = /[:[,]\s*-?[\d.]{16}/;
-
-/** Keeps a number as text where a float would change it, as with 9007199254740993. */
-class ExactTokenizer extends Tokenizer {
-  protected override parseNumber(text: string): number {
-    const number = Number(text);
-    const losesDigits = /^-?\d{16,}$/.test(text) ? !Number.isSafeInteger(number) : /[\d.]{20}/.test(text);
-    return losesDigits || !Number.isFinite(number) ? (text as unknown as number) : number;
-  }
-}
-
-function exactParser(path: string, onValue: (value: unknown) => void): Tokenizer {
-  const tokenizer = new ExactTokenizer({ stringBufferSize: 0 });
-  const parser = new TokenParser({ paths: [path], keepStack: false, separator: '' });
-  tokenizer.onToken = (token) => parser.write(token);
-  tokenizer.onEnd = () => parser.end();
-  parser.onValue = ({ value }) => onValue(value);
-  return tokenizer;
-}
-
-function parseExactly(line: string): unknown {
-  // Python writes NaN for a missing value, which is no JSON.
-  const text = line.includes('NaN')
-    ? line.replace(/"(?:[^"\\]|\\.)*"|\bNaN\b/g, (token) => (token === 'NaN' ? 'null' : token))
-    : line;
-  let value: unknown = JSON.parse(text);
-  if (LONG_NUMBER.test(text) && isPlainObject(value)) {
-    exactParser('$', (exact) => {
-      value = exact;
-    }).write(text);
-  }
-  return value;
-}
-
-export function jsonRow(line: string, place: string): FileRow {
-  if (line.length * 3 > MAX_ROW_BYTES && Buffer.byteLength(line) > MAX_ROW_BYTES)
-    return { place, fault: TOO_LARGE };
-  try {
-    // Joining files leaves a byte-order mark at the start of a line; `trim` takes it too.
-    return objectRow(parseExactly(line.trim()), place);
-  } catch (error) {
-    return { place, fault: `The line is not JSON. ${messageOf(error)}` };
-  }
-}
-
-async function* readLines(text: AsyncIterable<string>, name: string): AsyncGenerator<FileRow[]> {
+async function* readLines(
+  text: AsyncIterable<string>,
+  name: string,
+  ending: string,
+): AsyncGenerator<FileRow[]> {
   let number = 0;
   let partial = '';
-  const rowsOf = (lines: string[]): FileRow[] =>
-    lines.flatMap((line) => {
+  function rowsOf(lines: string[]): FileRow[] {
+    const rows: FileRow[] = [];
+    for (const line of lines) {
       number++;
-      return /\S/.test(line) ? jsonRow(line, `${name}:${number}`) : [];
-    });
+      if (/\S/.test(line)) rows.push(jsonRow(line, `${name}:${number}`));
+    }
+    return rows;
+  }
   for await (const piece of text) {
-    const lines = piece.split('\n');
+    const lines = piece.split(ending);
     // Past the limit the rest of a line is let go, since only its excess matters.
     lines[0] = partial.length > MAX_ROW_BYTES ? partial : partial + lines[0];
     partial = lines.pop() ?? '';
@@ -71,40 +33,71 @@ async function* readLines(text: AsyncIterable<string>, name: string): AsyncGener
   yield rowsOf([partial]);
 }
 
-/** `path` picks the rows: the items of one list, or each of several values. */
+const hasAny = ({ cells }: FileRow, columns: readonly string[]): boolean =>
+  cells !== undefined && columns.some((column) => Object.hasOwn(cells, column));
+
+/** The key that holds the rows in a file such as {"data": [...]}. An object with a wanted column is itself a row. */
+function wrapperKey(start: string, wanted: readonly string[]): string | undefined {
+  const scanner = new JsonItems(2);
+  const items = scanner.write(start);
+  if (scanner.topLevelValues > 1 || [...scanner.keys].some((key) => wanted.includes(columnKey(key))))
+    return undefined;
+  const objects = items.filter(({ text }) => text.startsWith('{'));
+  const found = objects.find(({ text }) => hasAny(jsonRow(text, ''), wanted)) ?? objects[0];
+  const isEmpty = items.length === 0 && /^\s*\{\s*"[^"]*"\s*:\s*\[\s*\]\s*\}\s*$/.test(start);
+  return isEmpty ? '' : found?.key;
+}
+
+/** Unlike a broken line, broken syntax here hides where the next row begins, so it stops the reading. */
 async function* readDocument(
   text: AsyncIterable<string>,
   name: string,
-  path: string,
+  layout: { depth: 0 | 1 | 2; key?: string },
+  wanted: readonly string[],
 ): AsyncGenerator<FileRow[]> {
-  const rows: FileRow[] = [];
+  const scanner = new JsonItems(layout.depth);
   let count = 0;
-  let sinceLastRow = 0;
-  const parser = exactParser(path, (value) => {
-    rows.push(objectRow(value, `${name}, item ${++count}`));
-    sinceLastRow = 0;
-  });
-  const step = (work: () => void): void => {
-    try {
-      work();
-      if (sinceLastRow > MAX_ROW_BYTES) throw new Error(TOO_LARGE);
-    } catch (error) {
-      throw new UsageError(`${name}, item ${count + 1}: the JSON cannot be read. ${messageOf(error)}`);
-    }
-  };
   for await (const piece of text) {
-    sinceLastRow += piece.length;
-    step(() => parser.write(piece));
-    yield rows.splice(0);
+    const rows: FileRow[] = [];
+    for (const { text: json, line, key } of scanner.write(piece)) {
+      const row = jsonRow(json, `${name}:${line}, item ${count + 1}`);
+      if (row.fault?.startsWith(NOT_JSON)) throw new UsageError(`${row.place}: ${row.fault}. Mend it.`);
+      if (key === (layout.key ?? '')) {
+        rows.push(row);
+        count++;
+      } else if (hasAny(row, wanted)) {
+        throw new UsageError(
+          `${name}:${line}: there are rows under both "${layout.key}" and "${key}". Save each list as its own file.`,
+        );
+      }
+    }
+    if (scanner.topLevelValues > scanner.topLevelLists && layout.depth === 1)
+      throw new UsageError(`${name}: more follows the list of rows. Move it into the list, or remove it.`);
+    if (scanner.topLevelValues > 1 && layout.depth === 2)
+      throw new UsageError(`${name}: more follows the object that holds the rows. Save it as its own file.`);
+    yield rows;
   }
-  step(() => parser.end());
+  const line = scanner.unfinishedLine;
+  if (line !== undefined) {
+    throw new UsageError(
+      `${name}:${line}: the JSON is cut off, or a quote or bracket never closes. Mend it, or copy it again.`,
+    );
+  }
 }
 
-/** One object a line, one list of objects, or objects spread over lines, whatever the file is called. */
-export async function* readJson(text: AsyncGenerator<string>, name: string): AsyncGenerator<FileRow[]> {
-  const [start, whole] = await peek(text, (seen) => seen.length > 4096);
-  if (/^\s*\[\s*(?:[{\]]|$)/.test(start)) yield* readDocument(whole, name, '$.*');
-  else if (/^\s*\{\s*\n/.test(start) && !/^\s*\{\s*\n\s*\{/.test(start))
-    yield* readDocument(whole, name, '$');
-  else yield* readLines(whole, name);
+/** One object a line, a list of objects, an object around one, or objects over several lines, whatever the ending. */
+export async function* readJson(
+  text: AsyncGenerator<string>,
+  name: string,
+  { required, used }: ReadOptions,
+): AsyncGenerator<FileRow[]> {
+  const [start, whole] = await peek(text, (seen) => seen.length >= LAYOUT_SEARCH);
+  const wanted = [...required, ...used];
+  if (/^\s*\[(?:\s*[{\]]|[ \t]*[\r\n]|\s*$)/.test(start))
+    return yield* readDocument(whole, name, { depth: 1 }, wanted);
+  const key = /^\s*\{/.test(start) ? wrapperKey(start, wanted) : undefined;
+  if (key !== undefined) return yield* readDocument(whole, name, { depth: 2, key }, wanted);
+  if (/^\s*\{(?:[^\r\n]*[,[{])?[ \t]*[\r\n]\s*"/.test(start))
+    return yield* readDocument(whole, name, { depth: 0 }, wanted);
+  yield* readLines(whole, name, !start.includes('\n') && /\}\r\s*\{/.test(start) ? '\r' : '\n');
 }

@@ -9,7 +9,7 @@ import { messageOf, UsageError } from '../../schemas/errors.ts';
 import { Database } from '../database.ts';
 import { quotePath } from '../sql.ts';
 import type { FileRow } from './file-row.ts';
-import { jsonRow } from './json.ts';
+import { jsonRow } from './json-row.ts';
 import { byteStream, isGzipped } from './text.ts';
 
 /** A download that broke off has no footer; DuckDB's message for that does not say so. */
@@ -23,17 +23,26 @@ async function checkFooter(path: string, name: string): Promise<void> {
   }
 }
 
+/** Widened to 64 bits, a 32-bit 0.1 would read 0.10000000149011612, so floats at any depth go by way of text. */
+function exactly(column: string, type: string): string {
+  const withFloatsAs = (other: string): string =>
+    type.replace(/"[^"]*"|\bFLOAT(?=[[,)]|$)/g, (token) => (token === 'FLOAT' ? other : token));
+  const name = quoteName(column);
+  if (withFloatsAs('DOUBLE') === type) return name;
+  return `${name}::${withFloatsAs('VARCHAR')}::${withFloatsAs('DOUBLE')} as ${name}`;
+}
+
 async function* readPlain(path: string, name: string): AsyncGenerator<FileRow[]> {
   await checkFooter(path, name);
   const database = await Database.open();
   const session = await database.connect();
   try {
     const file = `read_parquet(${quotePath(path)}, hive_partitioning = false)`;
-    const columns = Object.entries(await session.describe(file)).map(([column, type]) => {
-      // Widened to 64 bits, a 32-bit 0.1 would read 0.10000000149011612.
-      const value = type === 'FLOAT' ? `${quoteName(column)}::varchar::double` : quoteName(column);
-      return `${value} as ${quoteName(column)}`;
-    });
+    // Times must read the same on every machine.
+    await session.run("set TimeZone = 'UTC'");
+    const columns = Object.entries(await session.describe(file)).map(([column, type]) =>
+      exactly(column, type),
+    );
     const result = await session.stream(
       `select to_json(_whole_row) from (select ${columns.join(', ')} from ${file}) _whole_row`,
     );

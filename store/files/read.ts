@@ -1,5 +1,6 @@
-import { messageOf, UsageError } from '../../schemas/errors.ts';
+import { codeOf, isDiskFull, messageOf, UsageError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
+import { preview } from '../../schemas/text.ts';
 import type { FileRow, ReadOptions } from './file-row.ts';
 import type { DataFile } from './find.ts';
 import { textOf } from './text.ts';
@@ -12,9 +13,15 @@ async function* rowsOf({ path, name, format }: DataFile, options: ReadOptions): 
     if (format === 'parquet') yield* (await import('./parquet.ts')).readParquet(path, name);
     else if (format === 'table')
       yield* (await import('./table.ts')).readTable(textOf(path, name), name, options);
-    else yield* (await import('./json.ts')).readJson(textOf(path, name), name);
+    else yield* (await import('./json.ts')).readJson(textOf(path, name), name, options);
   } catch (error) {
-    throw error instanceof UsageError ? error : new UsageError(`Cannot read ${name}: ${messageOf(error)}`);
+    if (error instanceof UsageError || isDiskFull(error)) throw error;
+    const cause = preview(messageOf(error), 200);
+    throw new UsageError(
+      codeOf(error)?.startsWith('Z_')
+        ? `${name} is cut off or is no gzip file (${cause}). Copy or write it again.`
+        : `Cannot read ${name} (${cause}). Check its permissions, or copy it again.`,
+    );
   }
 }
 
@@ -43,7 +50,9 @@ export async function* readFiles(
         continue;
       }
       first = first.concat(rows);
-      const hasAll = first.some(({ cells }) => cells && options.required.every((column) => column in cells));
+      const hasAll = first.some(
+        ({ cells }) => cells && options.required.every((column) => Object.hasOwn(cells, column)),
+      );
       if (!hasAll && first.length < COLUMN_SEARCH) continue;
       checkColumns(first, file, options.required, remedy);
       yield first;

@@ -1,45 +1,17 @@
 import { pipeline, Readable } from 'node:stream';
-import { CsvError, type Options, parse } from 'csv-parse';
+import { CsvError, parse } from 'csv-parse';
 import { parse as parseText } from 'csv-parse/sync';
 import { codeOf, messageOf, UsageError } from '../../schemas/errors.ts';
 import { inMebibytes, MAX_ROW_BYTES } from '../../schemas/limits.ts';
-import { columnKey, type FileRow, type ReadOptions } from './file-row.ts';
+import { columnKey, type FileRow, oversized, type ReadOptions } from './file-row.ts';
+import { DIALECT, findHeader, HEADER_SEARCH, type Header } from './table-header.ts';
 import { peek } from './text.ts';
 
-const DELIMITERS = [',', '\t', ';', '|'];
-/** The header is looked for among this many lines. */
-const HEADER_SEARCH = 30;
 const BATCH_ROWS = 1024;
-
-const DIALECT: Options = {
-  relax_quotes: true,
-  relax_column_count: true,
-  record_delimiter: ['\r\n', '\n', '\r'],
-};
-
-interface Header {
-  delimiter: string;
-  line: number;
-  names: string[];
-}
-
-function namesIn(line: string, delimiter: string): string[] {
-  const [cells = []] = parseText(line, { ...DIALECT, delimiter, skip_records_with_error: true });
-  return cells.map(columnKey);
-}
-
-/** The line and delimiter that give the most required columns, and then the most columns. */
-function findHeader(start: string, required: readonly string[]): Header | undefined {
-  const lines = start.split(/\r\n|\n|\r/, HEADER_SEARCH).map((line) => line.slice(0, 65_536));
-  const candidates = lines.flatMap((text, index) =>
-    DELIMITERS.map((delimiter) => ({ delimiter, line: index + 1, names: namesIn(text, delimiter) })),
-  );
-  const found = ({ names }: Header): number => required.filter((name) => names.includes(name)).length;
-  const width = ({ names }: Header): number => names.filter(Boolean).length;
-  return candidates
-    .filter((candidate) => width(candidate) > 0)
-    .sort((a, b) => found(b) - found(a) || a.line - b.line || width(b) - width(a))[0];
-}
+/** Long rows close a batch early, which keeps memory flat. */
+const BATCH_LENGTH = 1024 * 1024;
+/** A row over the limit is a bad row. One this far over is taken for a quote that never closes. */
+const RUNAWAY_BYTES = 2 * MAX_ROW_BYTES;
 
 /** Spreadsheets that part cells with semicolons write 3,5 for 3.5, and some write 1.234 for 1234. */
 function withDecimalPoint(cell: string, decimal: ReadOptions['decimal']): string | undefined {
@@ -53,14 +25,15 @@ function withDecimalPoint(cell: string, decimal: ReadOptions['decimal']): string
 function tableRow(record: string[], header: Header, options: ReadOptions, place: string): FileRow {
   const { names, delimiter } = header;
   if (record.some((cell, index) => index >= names.length && cell.trim() !== '')) {
-    const remedy = `Put quotes around text that holds "${delimiter}".`;
+    const remedy = `Put quotes around text that holds ${delimiter === '\t' ? 'a tab' : `"${delimiter}"`}.`;
     return { place, fault: `The row has more cells than the header. ${remedy}` };
   }
-  const entries: [string, string][] = [];
+  const entries: [string, string | null][] = [];
   for (const [index, name] of names.entries()) {
     if (name === '') continue;
-    let cell: string | undefined = record[index]?.replaceAll('\r\n', '\n') ?? '';
-    if ((delimiter === ';' || options.decimal) && options.used.includes(name))
+    // A row that ends early has no reply, which is not the same as an empty one.
+    let cell: string | null | undefined = record[index]?.replaceAll('\r\n', '\n') ?? null;
+    if (cell && (options.decimal || (delimiter === ';' && options.used.includes(name))))
       cell = withDecimalPoint(cell, options.decimal);
     if (cell === undefined) {
       const remedy = 'Set "decimal" to "point" or "comma".';
@@ -96,8 +69,8 @@ export async function* readTable(
   name: string,
   options: ReadOptions,
 ): AsyncGenerator<FileRow[]> {
-  const [start, whole] = await peek(text, (seen) => seen.length > 65_536);
-  const header = findHeader(start, options.required);
+  const [start, whole] = await peek(text, (seen) => seen.length >= HEADER_SEARCH);
+  const header = findHeader(start, options);
   if (!header) return;
   const repeated = header.names.find(
     (column, index) => column !== '' && header.names.indexOf(column) !== index,
@@ -106,10 +79,11 @@ export async function* readTable(
     throw new UsageError(`${name}:${header.line}: two columns are named "${repeated}". Rename one.`);
 
   let line = 1;
+  let length = 0;
   const parser = parse({
     ...DIALECT,
     delimiter: header.delimiter,
-    max_record_size: MAX_ROW_BYTES,
+    max_record_size: RUNAWAY_BYTES,
     raw: true,
     on_record(parsed) {
       const { record, raw } = parsed as unknown as { record: string[]; raw: string };
@@ -123,13 +97,16 @@ export async function* readTable(
         (column, index) => column === columnKey(record[index]?.slice(0, 200) ?? ''),
       );
       if (first <= header.line || isBlank || isHeader) return null;
-      return tableRow(record, header, options, `${name}:${first}`) as never;
+      const place = `${name}:${first}`;
+      length += raw.length;
+      return (oversized(raw, place) ?? tableRow(record, header, options, place)) as never;
     },
   });
   let rows: FileRow[] = [];
   try {
     for await (const row of pipeline(Readable.from(whole), parser, () => undefined)) {
-      if (rows.push(row as FileRow) < BATCH_ROWS) continue;
+      if (rows.push(row as FileRow) < BATCH_ROWS && length < BATCH_LENGTH) continue;
+      length = 0;
       yield rows;
       rows = [];
     }
