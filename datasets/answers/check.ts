@@ -2,9 +2,16 @@ import { UsageError } from '../../schemas/errors.ts';
 import { splitReasoning } from '../../schemas/reasoning.ts';
 import { preview } from '../../schemas/text.ts';
 import { choiceReader } from './choice-reader.ts';
-import { areListed, findCommitments } from './commitments.ts';
+import {
+  afterRetraction,
+  areListed,
+  type Commitment,
+  findCommitments,
+  withAlternative,
+} from './commitments.ts';
 import { readGold } from './gold.ts';
 import { type NumberRules, numberReader } from './number-reader.ts';
+import { breaksOff } from './prose.ts';
 import { type AnswerReader, NO_ANSWER, type Reading, several } from './reading.ts';
 import { textReader } from './text-reader.ts';
 
@@ -28,19 +35,39 @@ function readerFor(written: string, rules: AnswerRules): AnswerReader {
   }
 }
 
+/** The first answer that differs from `reading`, among those listed just before it. */
+function listedRival(
+  reply: string,
+  commitments: Commitment[],
+  reading: Reading,
+  reader: AnswerReader,
+): Reading | undefined {
+  for (const [index, later] of commitments.entries()) {
+    const earlier = commitments[index + 1];
+    if (!earlier?.text || !areListed(reply, earlier, later)) break;
+    const rival = reader.marked(earlier.text, earlier.kind);
+    if (rival?.extracted && (rival.errorType || reading.errorType) && rival.extracted !== reading.extracted)
+      return rival;
+  }
+  return undefined;
+}
+
 function read(reply: string, reader: AnswerReader): Reading {
+  const unmarked = (text: string): Reading => (breaksOff(text.trimEnd()) ? NO_ANSWER : reader.unmarked(text));
   const commitments = findCommitments(reply);
   for (const [index, commitment] of commitments.entries()) {
     if (commitment.text === null) return NO_ANSWER;
-    const reading = reader.marked(commitment.text, commitment.kind);
+    const reading = reader.marked(commitment.text, commitment.kind, commitment.below);
     if (!reading) continue;
-    const earlier = commitments[index + 1];
-    const rival =
-      earlier?.text && areListed(reply, earlier, commitment) && reader.marked(earlier.text, 'box');
-    const differs = rival && (rival.errorType || reading.errorType) && rival.extracted !== reading.extracted;
-    return differs ? several(`${rival.extracted}, ${reading.extracted}`) : reading;
+    const correction = afterRetraction(reply, commitment);
+    if (correction !== undefined) return unmarked(correction);
+    const rival = listedRival(reply, commitments.slice(index), reading, reader);
+    if (rival) return several(`${rival.extracted}, ${reading.extracted}`);
+    const hedge = withAlternative(reply, commitment);
+    const hedged = hedge === undefined ? undefined : reader.marked(hedge, 'phrase');
+    return hedged?.errorType === 'several_answers' ? hedged : reading;
   }
-  return reader.unmarked(reply);
+  return unmarked(reply);
 }
 
 /**

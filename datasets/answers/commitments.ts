@@ -1,5 +1,5 @@
-/** An answer is short: only this much after a marker is read. */
-const MAX_SPAN = 1000;
+import { firstLine, MAX_SPAN, OR_ELSE, sentences } from './prose.ts';
+
 /** Markers are tried from the last one back, this many at most. */
 const MAX_MARKERS = 40;
 
@@ -12,17 +12,35 @@ export interface Commitment {
   kind: 'box' | 'phrase' | 'hashes' | 'label';
   /** Null for a box that never closes. */
   text: string | null;
+  /** All that follows a marker which ends its line, since "Answer:" may head the whole working. */
+  below?: string;
   start: number;
   end: number;
 }
 
-const MARKER =
-  /(?<box>\\(?:boxed|fbox)\s*\{)|(?<tag><answer>)|(?<hashes>(?<!#)####(?!#))|(?<label>^A:)|\banswer\b(?: (?:to|for) (?:the|this|your|that) (?:question|problem))?[*_}]{0,3}(?: ?[:=]| (?:is|(?:would|should|must|will) be)\b[*_]{0,3} ?:?|[ \t]{0,4}$)/gim;
+const ANSWER_NOUN = String.raw`\b(?:answer|(?:correct|best) (?:option|choice))\b(?: (?:to|for) (?:the|this|your|that) (?:question|problem))?`;
+/** A colon, a verb, or the end of a heading. */
+const INTRODUCES = String.raw`(?:"? ?[:=]| (?:is|(?:would|should|must|will) be)\b[*_]{0,3} ?:?|[ \t\r]{0,4}$)`;
+const MARKER = new RegExp(
+  [
+    String.raw`(\\(?:boxed|fbox) ?\{)`,
+    '(<answer>)',
+    '((?<!#)####(?!#))',
+    '(^A:)',
+    `${ANSWER_NOUN}[*_}]{0,3}${INTRODUCES}`,
+  ].join('|'),
+  'gim',
+);
+/** Before "answer", these look for it, test it or doubt it. */
+const UNCOMMITTED =
+  /\b(?:if|whether|suppose|assume|assuming|(?:\w+n't|not) (?:think|believe|sure)|to (?:find|get|check|verify)|(?:check|verify)(?:ing)?|wrong|incorrect)(?: (?:that|the|our|my|this|final)){0,3} $/i;
+export const DOUBTED_ANSWER = /(?:\bif|\bwhether|\bsuppose|n't think|\bnot sure)(?: that)? the answer\b/i;
+/** The answer may stand past a bullet or the opening of displayed maths or code. */
+const LEAD_IN = /^(?:[\s:]|[*_]+(?=\s)|\$\$|\\\[|```\w*(?=\s)|(?<=\n)- )*/;
 
-function closingBrace(text: string, from: number): number {
+function closingBrace(text: string): number {
   let depth = 1;
-  const limit = Math.min(text.length, from + MAX_SPAN);
-  for (let index = from; index < limit; index++) {
+  for (let index = 0; index < text.length; index++) {
     if (text[index] === '\\') index++;
     else if (text[index] === '{') depth++;
     else if (text[index] === '}' && --depth === 0) return index;
@@ -31,23 +49,30 @@ function closingBrace(text: string, from: number): number {
 }
 
 function commitmentAt(reply: string, marker: RegExpExecArray): Commitment {
-  const { box, tag, hashes, label } = marker.groups ?? {};
+  const [written, box, tag, hashes, label] = marker;
   const start = marker.index;
-  const from = start + marker[0].length;
+  const from = start + written.length;
   const rest = reply.slice(from, from + MAX_SPAN);
   if (box || tag) {
-    const length = box ? closingBrace(reply, from) - from : rest.search(/<\/answer>/i);
+    const length = box ? closingBrace(rest) : rest.search(/<\/answer>/i);
     if (length < 0) return { kind: 'box', text: null, start, end: reply.length };
-    return { kind: 'box', text: rest.slice(0, length), start, end: from + length + (box ? 1 : 9) };
+    return {
+      kind: 'box',
+      text: rest.slice(0, length),
+      start,
+      end: from + length + (box ? '}' : '</answer>').length,
+    };
   }
-  // The answer may stand on a later line, past a bullet or the opening of displayed maths.
-  const lead = /^(?:[\s:]|[*_]+(?=\s)|\$\$|\\\[|(?<=\n)- )*/.exec(rest)?.[0].length ?? 0;
-  const text = rest.slice(lead).split('\n', 1)[0] ?? '';
+  const lead = LEAD_IN.exec(rest)?.[0] ?? '';
+  const line = firstLine(reply.slice(from + lead.length, from + lead.length + MAX_SPAN));
+  // In JSON, the answer ends where the next field begins.
+  const text = written.includes('"') ? line.replace(/, ?"\w+":.*|[,}]$/, '') : line;
   return {
     kind: hashes ? 'hashes' : label ? 'label' : 'phrase',
     text,
+    below: lead.includes('\n') ? reply.slice(from) : undefined,
     start,
-    end: from + lead + text.length,
+    end: from + lead.length + (sentences(text)[0] ?? '').length,
   };
 }
 
@@ -62,32 +87,42 @@ export function findCommitments(reply: string): Commitment[] {
     const previous = found.at(-1);
     // A box speaks for all that is inside it.
     if (previous?.kind === 'box' && previous.text !== null && marker.index < previous.end) continue;
+    const before = reply.slice(Math.max(0, marker.index - 40), marker.index);
+    if (/^answer/i.test(marker[0]) && UNCOMMITTED.test(before)) continue;
     found.push(commitmentAt(reply, marker));
   }
   return found.reverse();
 }
 
-/** Words that offer a second answer beside the first. */
-export const OR_ELSE = String.raw`(?:or|and/or|maybe|perhaps|possibly|alternatively)\b`;
+/** Punctuation, LaTeX spacing and the words that lead up to a marker. */
+const FILLER = String.raw`[\s,.;/$*{}()-]|\\[[\],]|\\(?:q?quad|text)?|(?:and|the|final)\b`;
+const ONLY_FILLER = new RegExp(`^(?:${FILLER})*$`, 'i');
+const OFFERS_ANOTHER = new RegExp(String.raw`^[^\d.]{0,24}\.? ?\b${OR_ELSE}[^\d.]{0,24}$`, 'i');
 
-const BETWEEN_RIVALS = new RegExp(
-  String.raw`^(?:[\s,;/$*]|\\[()[\],]|\\q?quad|\\text|[{}]|and\b|${OR_ELSE})*$`,
-  'i',
-);
-
-/** Whether two boxes stand side by side as a list, rather than one correcting the other. */
+/** Whether two answers stand side by side as a list, rather than one correcting the other. */
 export function areListed(reply: string, earlier: Commitment, later: Commitment): boolean {
-  if (earlier.kind !== 'box' || later.kind !== 'box' || later.start - earlier.end > 60) return false;
-  return BETWEEN_RIVALS.test(reply.slice(earlier.end, later.start));
+  if (later.start < earlier.end || later.start - earlier.end > 60) return false;
+  const gap = reply.slice(earlier.end, later.start);
+  return OFFERS_ANOTHER.test(gap) || (earlier.kind === later.kind && ONLY_FILLER.test(gap));
 }
 
-/** The last line that matches `wanted`, cut to its end if it is very long. */
-export function lastLine(reply: string, wanted: RegExp): string {
-  const line = reply.split('\n').findLast((candidate) => wanted.test(candidate)) ?? '';
-  if (line.length <= MAX_SPAN) return line;
-  const sentence = sentences(line).findLast((candidate) => wanted.test(candidate)) ?? '';
-  // Cutting at a space keeps the tail of a number from passing for the number.
-  return sentence.length <= MAX_SPAN ? sentence : sentence.slice(-MAX_SPAN).replace(/^\S*/, '');
+const OR_BEFORE = new RegExp(String.raw`[^\s,]+,? ${OR_ELSE}[ $*\\(]*$`, 'i');
+const OR_AFTER = new RegExp(String.raw`^[\s$*\\).,(\]]*${OR_ELSE}.*`, 'i');
+
+/** A box with the unboxed guess that "or" ties to it, as in "\boxed{4} or 5". */
+export function withAlternative(reply: string, { kind, text, start, end }: Commitment): string | undefined {
+  if (kind !== 'box') return undefined;
+  const before = OR_BEFORE.exec(reply.slice(Math.max(0, start - 40), start))?.[0] ?? '';
+  const after = OR_AFTER.exec(reply.slice(end, end + 80))?.[0] ?? '';
+  return before || after ? `${before}${text}${after}` : undefined;
 }
 
-export const sentences = (text: string): string[] => text.split(/(?<=[.!?])\s+(?=[^a-z\s])/);
+const RETRACTION =
+  /\b(?:wait\W{1,3}no\b|no\W{1,3}wait|I made an? (?:mistake|error)|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|a mistake|not right)|correction:|scratch that|just kidding|actually,? (?:no\b|it is|it's))/i;
+
+/** What a reply goes on to say after it takes an answer back. */
+export function afterRetraction(reply: string, { end }: Commitment): string | undefined {
+  const rest = reply.slice(end);
+  const retraction = RETRACTION.exec(rest);
+  return retraction ? rest.slice(retraction.index + retraction[0].length) : undefined;
+}

@@ -54,7 +54,7 @@ export function readGold(written: string): Gold | Unreadable {
   const rest = plain.slice(first.end);
   if (!first.value)
     return rest === '' ? unreadable('The number is undefined or too large.') : { kind: 'text', text };
-  const unit = leadingUnit(rest);
+  const unit = /^\\?\$[\d,.]+$/.test(text) ? leadingUnit('dollar') : first.unit;
   // "3 apples" counts things; "3 Musketeers" and "4 July" are names.
   const isQuantity =
     rest === '' || /^ [a-z]{3,}s$/.test(rest) || (unit !== undefined && /^ ?[a-z°][\w/^°]*$/.test(rest));

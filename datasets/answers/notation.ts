@@ -2,6 +2,7 @@ const SUPERSCRIPTS = /[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+/g;
 const VULGAR_FRACTIONS = /[¼½¾⅐-⅞]/g;
 const WRAPPERS =
   /\\(?:text(?:bf|it|rm|normal)?|math(?:rm|bf|it|sf)|mbox|boxed|fbox|boldsymbol)\s*\{([^{}]*)\}/g;
+/** An argument of `\frac`: a signed number in braces, or one digit. */
 const NUMERAL = String.raw`(?:\{\s*([-+]?)\s*(\d[\d,]*(?:\.\d+)?)\s*\}|(\d))`;
 const PLAIN_FRACTION = new RegExp(String.raw`(-?)\\frac\s*${NUMERAL}\s*${NUMERAL}`, 'g');
 
@@ -23,6 +24,7 @@ function plainLatex(latex: string): string {
     .replace(/\\(?:cdot|times)(?![a-z])/g, '×')
     .replace(/\\div(?![a-z])/g, '÷')
     .replace(/\\approx/g, '≈')
+    .replace(/\\(?:begin|end)\{(?:align|equation|gather)\w*\*?\}|&(?= ?=)/g, ' ')
     .replace(/\\(?:left|right|displaystyle|q?quad)(?![a-z])|\\[,;:! ()[\]\\]/g, ' ')
     .replace(/\\([%$&#])/g, '$1')
     .replace(/\^\{\s*([-+]?\d+)\s*\}/g, '^$1');
@@ -48,7 +50,7 @@ function plainUnicode(text: string): string {
 /** Rewrites LaTeX, Markdown and Unicode maths as plain text. What has no plain form is left in place. */
 export function plainNotation(written: string): string {
   let text = /[^ -~\n]/.test(written) ? plainUnicode(written) : written;
-  text = text.replace(/<<[^<>]*>>/g, '');
+  text = text.replace(/<<[^<>]*>>/g, ''); // GSM8K's calculator notes
   if (/[\\{]/.test(text)) text = plainLatex(text);
   return text
     .replace(/(?<=\d)\*\*(?=\d)|(?<=\d) \*\* (?=\d)/g, '^')

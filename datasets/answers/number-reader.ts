@@ -1,10 +1,12 @@
 import Fraction from 'fraction.js';
-import { type Commitment, lastLine, OR_ELSE, sentences } from './commitments.ts';
+import { type Commitment, DOUBTED_ANSWER } from './commitments.ts';
+import { areOneMeasure, areRivals, conclusion, endOfWorking, restates } from './conclusion.ts';
 import type { NumberGold } from './gold.ts';
 import { plainNotation } from './notation.ts';
-import { findQuantities, type Quantity, spellOutLeadingNumber } from './quantities.ts';
+import { spellOutLeadingNumber } from './number-words.ts';
+import { isQuestion, lastLine, REMARK, sentences, withoutAsides, withoutBullet } from './prose.ts';
+import { findQuantities, type Quantity, sameValue } from './quantities.ts';
 import { type AnswerReader, judged, NO_ANSWER, type Reading, several } from './reading.ts';
-import { leadingUnit } from './units.ts';
 
 export interface NumberRules {
   /** The largest difference from the gold that still counts. */
@@ -15,142 +17,133 @@ export interface NumberRules {
   question?: string;
 }
 
-/** The text between two numbers that offers both: "16 or 18", "16 eggs, maybe 18", "16, 17", "16 to 18". */
-const RIVALS = new RegExp(
-  String.raw`^(?:[^\d.]{0,24}\b${OR_ELSE}[a-z' ]{0,20}| ?(?:[,;]|,? and|to)? ?)$`,
+const DIGIT = /[\d¼½¾]/;
+/** Before a number, these deny it or make it a bound. */
+const DENIED =
+  /(?:\bnot|n't|\bnever|\bcannot|\b(?:more|less|greater|fewer|larger|smaller) than|(?<!left )\b(?:over|under|above|below)|!=)(?: (?:be|equal|to|exactly))* ?$/i;
+const AT_LEAST = /\b(?:at least|at most|up to) $/i;
+const ASKS_FOR_BOUND = /\b(?:least|most|minimum|maximum|fewest|smallest|largest|greatest|needs?|needed)\b/i;
+/** What may stand between a marker and a number that it gives directly, as in "is about x = 5". */
+const DIRECT =
+  /^[^a-z]*(?:(?:about|approximately|roughly|exactly|just|simply|therefore|thus|indeed|still|[a-z]+ ?[=≈]|usd)[^a-z]*)*$/i;
+const REMARKS = new RegExp(`^${REMARK}`, 'i');
+/** After the last number, these show that the reply did not settle on it. */
+const MOVES_ON = new RegExp(
+  String.raw`(?:cannot|can't|impossible to|unable to) (?:be )?(?:determin|solv|answer|tell)|n't know|not enough information|\banswer(?: is|:)(?![* ]*${REMARK})`,
   'i',
 );
-/** The text between two numbers of one chain of working. */
-const WORKING = /^[^,;.]{0,24}[-+×÷/^=≈({}x]\s*\(*$|^ ?(?:plus|minus|times|divided by|equals|is) $/;
-const DENIED =
-  /(?:\bnot|n't|\bnever|\b(?:more|less|greater|fewer) than|\bat (?:least|most)|!=)(?: (?:be|equal|to|exactly))* ?$/i;
-const ASSERTED = /(?:[=≈:]|\b(?:is|are|was|were|be|equals))\s*$/i;
 
-const textBetween = (text: string, first: Quantity, second: Quantity): string =>
-  text.slice(first.end, second.start);
+/** The decimal that a user typed, which the nearest binary float is not. */
+const exactly = (number: number): Fraction => findQuantities(String(number))[0]?.value ?? new Fraction(0);
 
-/** Follows "7 × 8 = 56" from its first number to its result. */
-function endOfWorking(text: string, found: Quantity[]): number {
-  let result = 0;
-  for (let index = 1; index < found.length; index++) {
-    const gap = textBetween(text, found[index - 1] as Quantity, found[index] as Quantity);
-    if (gap.trim() !== '' && !WORKING.test(gap)) break;
-    // "56 = 7 × 8" and "1/3 = 0.33" have already given their answer.
-    if (/[=≈]|equals|is/.test(gap) && found[result]?.value === null) result = index;
-  }
-  return result;
-}
-
-function faces({ value, percent }: Pick<Quantity, 'value' | 'percent'>): Fraction[] {
-  if (!value) return [];
-  return percent ? [value, value.div(100)] : [value];
-}
-
-const sameValue = (a: Quantity, b: Quantity): boolean =>
-  faces(a).some((first) => faces(b).some((second) => first.equals(second)));
+const compact = (text: string): string => text.replaceAll(' ', '');
 
 export function numberReader(gold: NumberGold, rules: NumberRules): AnswerReader {
-  const isNear = (a: Fraction, b: Fraction): boolean =>
-    rules.tolerance ? a.sub(b).abs().lte(exactly(rules.tolerance)) : a.equals(b);
+  const { tolerance, lowestTerms, question = '' } = rules;
+  let given: Quantity[] | undefined;
+  const givens = (): Quantity[] => (given ??= findQuantities(plainNotation(question.slice(-4000))));
 
-  function matches(value: Fraction, percent: boolean): boolean {
+  const isNear = (a: Fraction, b: Fraction): boolean =>
+    tolerance ? a.sub(b).abs().lte(exactly(tolerance)) : a.equals(b);
+
+  function matches({ value, percent, unit }: Quantity): boolean {
+    if (!value || (unit && gold.unit && unit !== gold.unit)) return false;
     if (percent === gold.percent) return isNear(value, gold.value);
     if (gold.percent) return isNear(value, gold.value) || isNear(value.mul(100), gold.value);
     // Golds often leave the sign off a percentage, but 0.35% is no probability of 0.35.
-    const wantsPercent = gold.value.abs().gte(1) || /%|percent/i.test(rules.question ?? '');
+    const wantsPercent = gold.value.abs().gte(1) || /percent/i.test(question);
     return isNear(value.div(100), gold.value) || (wantsPercent && isNear(value, gold.value));
   }
 
-  function judge(text: string, found: Quantity[], index: number): Reading {
-    const chosen = found[index] as Quantity;
-    if (!chosen.value || DENIED.test(text.slice(Math.max(0, chosen.start - 30), chosen.start)))
-      return NO_ANSWER;
-    for (const [first, second] of [
-      [found[index - 1], chosen],
-      [chosen, found[index + 1]],
-    ]) {
-      if (first && second && !sameValue(first, second) && areRivals(text, first, second, first === chosen)) {
-        return several(text.slice(first.start, second.end));
-      }
-    }
-    const unit = leadingUnit(text.slice(chosen.end));
-    const right = matches(chosen.value, chosen.percent) && (!unit || !gold.unit || unit === gold.unit);
-    const extracted = text.slice(chosen.start, chosen.end);
-    if (right && rules.lowestTerms && chosen.reducible) return { extracted, errorType: 'unreduced_fraction' };
-    return judged(extracted, right);
+  /** "84/4" has the right value for "What is 84/4?", and does not answer it. */
+  function isCopied({ written }: Quantity): boolean {
+    if (!/[/×]/.test(written) || compact(written) === compact(plainNotation(gold.text))) return false;
+    return givens().some((quantity) => compact(quantity.written) === compact(written));
   }
 
-  function boxed(text: string, found: Quantity[]): Reading {
+  function isDenied(text: string, { start }: Quantity): boolean {
+    const before = text.slice(Math.max(0, start - 30), start);
+    return DENIED.test(before) || (AT_LEAST.test(before) && !ASKS_FOR_BOUND.test(question));
+  }
+
+  function verdict(quantity: Quantity): Reading {
+    if (!matches(quantity)) return judged(quantity.written, false);
+    const copied = isCopied(quantity);
+    if (quantity.reducible && (lowestTerms || copied))
+      return { extracted: quantity.written, errorType: 'unreduced_fraction' };
+    return copied ? NO_ANSWER : judged(quantity.written, true);
+  }
+
+  function judge(text: string, found: Quantity[], chosen: Quantity | undefined): Reading {
+    if (!chosen?.value || isDenied(text, chosen)) return NO_ANSWER;
+    const index = found.indexOf(chosen);
+    let reading = verdict(chosen);
+    for (const other of [found[index - 1], found[index + 1]]) {
+      if (!other) continue;
+      const [first, second] = other.start < chosen.start ? [other, chosen] : [chosen, other];
+      const both = text.slice(first.start, second.end);
+      if (areRivals(text, first, second)) return several(both);
+      if (areOneMeasure(text, first, second)) return judged(both, false);
+      if (reading.errorType && restates(text, first, second) && !verdict(other).errorType)
+        reading = verdict(other);
+    }
+    return reading;
+  }
+
+  function boxed(text: string): Reading {
+    const found = findQuantities(text);
     if (found.length === 0 || /\d ?!$/.test(text)) return NO_ANSWER;
     const index = endOfWorking(text, found);
     const chosen = found[index] as Quantity;
-    const rival = found.slice(index + 1).find((other) => {
-      const gap = textBetween(text, chosen, other);
-      return other.value && !sameValue(chosen, other) && !/^ ?[=≈](?![^,;]*[,;])/.test(gap);
+    const hasRival = found.slice(index + 1).some((other) => {
+      if (!other.value || sameValue(chosen, other) || restates(text, chosen, other)) return false;
+      return !/^ ?[=≈](?![^,;]*[,;])/.test(text.slice(chosen.end, other.start));
     });
-    return chosen.value && rival ? several(text) : judge(text, found, index);
+    return chosen.value && hasRival ? several(text) : judge(text, found, chosen);
   }
 
-  function marked(written: string, kind: Commitment['kind']): Reading | undefined {
+  /** Numbers in bold come before the others. */
+  function concluded(sentence: string): Reading {
+    const text = plainNotation(sentence);
+    const found = findQuantities(text);
+    const inBold = [...sentence.matchAll(/(?<!\d)\*\*([^*]+)\*\*/g)]
+      .filter(([, bold = '']) => !/step|:$/i.test(bold))
+      .flatMap(([, bold = '']) => findQuantities(plainNotation(bold)).map(({ written }) => written));
+    const stressed = found.filter(({ written }) => inBold.includes(written));
+    return judge(text, found, conclusion(text, stressed.length > 0 ? stressed : found, givens));
+  }
+
+  function marked(written: string, kind: Commitment['kind'], below?: string): Reading | undefined {
     const plain = spellOutLeadingNumber(plainNotation(written));
-    if (kind === 'box') return boxed(plain, findQuantities(plain));
+    if (kind === 'box') return boxed(plain.replace(/^\{([^{}]*)\}$/, '$1'));
     const text = sentences(plain)[0] ?? '';
     const found = findQuantities(text);
-    const first = found[0];
-    if (!first) return undefined;
-    const lead = text.slice(0, first.start);
-    if (kind === 'hashes' && (/[a-z]{2}/i.test(lead) || /^\d+[.):] \D/.test(plain))) return undefined;
-    // "The answer is right: 3 steps show it" speaks about an answer without giving one.
-    if (
-      /^(?:\w+ly |indeed |also )?(?:(?:in)?correct|right|wrong|consistent|reasonable|valid)\b/i.test(lead)
-    ) {
-      return undefined;
-    }
-    const isSentence = lead.split(' ').length > 4;
-    return judge(text, found, isSentence ? conclusion(text, found) : endOfWorking(text, found));
+    const lead = text.slice(0, found[0]?.start);
+    const isStep = /^\d+[.)] \S/.test(plain) && (kind === 'hashes' || below !== undefined);
+    const isDirect = found.length > 0 && !isStep && DIRECT.test(lead);
+    if (!isDirect && (kind === 'hashes' || REMARKS.test(lead))) return undefined;
+    const headsWorking = isDirect ? text.includes('=') && !written.includes('**') : !/\*\*.*\d/.test(written);
+    if (below !== undefined && headsWorking && DIGIT.test(below))
+      return unmarked(below.split(/^\W{0,6}(?:explanation|reasoning)\b/im, 1)[0] ?? '');
+    if (found.length === 0) return undefined;
+    if (isDirect) return judge(text, found, found[endOfWorking(text, found)]);
+    // What follows "because" supports the answer.
+    return concluded(
+      (sentences(written)[0] ?? '').replace(/(?<=\d\D{0,40}) (?:because|since|as)\b(?! \w+ as).*/, ''),
+    );
   }
 
-  /** The number that a sentence arrives at: its last, unless that only repeats the question or explains. */
-  function conclusion(text: string, found: Quantity[]): number {
-    const givens = found.length > 1 ? findQuantities(plainNotation(rules.question?.slice(-4000) ?? '')) : [];
-    const index = found.findLastIndex((quantity) => {
-      const before = text.slice(0, quantity.start);
-      if (/\([^)]*$/.test(before) && (found[0] as Quantity).start < before.lastIndexOf('(')) return false;
-      return !quantity.value || ASSERTED.test(before) || !givens.some((given) => sameValue(given, quantity));
-    });
-    return index >= 0 ? index : found.length - 1;
-  }
-
-  function unmarked(reply: string): Reading {
-    const line = lastLine(reply, /[\d¼½¾]/).replace(/^\s*(?:[-*•]|\d+[.)](?=\s+\D))\s+/, '');
-    const sentence = sentences(line).findLast((candidate) => /[\d¼½¾]/.test(candidate));
-    if (sentence === undefined) {
-      return reply.length < 40 ? (marked(reply, 'phrase') ?? NO_ANSWER) : NO_ANSWER;
-    }
-    if (/\?\W*$/.test(sentence)) return NO_ANSWER;
-    const bold = [...sentence.matchAll(/(?<!\d)\*\*([^*]*\d[^*]*)\*\*/g)];
-    const stressed = bold.length === 1 && !/\bor\b|\bnot\b/.test(sentence) ? bold[0]?.[1] : undefined;
-    const text = plainNotation(stressed && !/step|:$/i.test(stressed) ? stressed : sentence);
-    const found = findQuantities(text);
-    return found.length === 0 ? NO_ANSWER : judge(text, found, conclusion(text, found));
+  function unmarked(whole: string): Reading {
+    const reply = withoutAsides(whole);
+    if (!DIGIT.test(reply)) return (reply.length < 40 && marked(reply, 'phrase')) || NO_ANSWER;
+    const line = withoutBullet(lastLine(reply, DIGIT));
+    const sentence = sentences(line).findLast((candidate) => DIGIT.test(candidate)) ?? '';
+    const afterNumbers = /\D*$/.exec(reply.slice(-200))?.[0] ?? '';
+    const isEcho = sentence.split(' ').length > 3 && question.includes(sentence);
+    if (isEcho || isQuestion(sentence) || DOUBTED_ANSWER.test(sentence) || MOVES_ON.test(afterNumbers))
+      return NO_ANSWER;
+    return concluded(sentence);
   }
 
   return { marked, unmarked };
-}
-
-/** A comma or "and" also joins clauses, as in "of the 20, 18 are left", so it needs the list to end there. */
-function areRivals(text: string, first: Quantity, second: Quantity, firstIsChosen: boolean): boolean {
-  const gap = textBetween(text, first, second);
-  if (!RIVALS.test(gap)) return false;
-  if (new RegExp(OR_ELSE, 'i').test(gap)) {
-    // "1/3, or about 0.33" rounds one answer.
-    return !/about|approx|roughly/i.test(gap) || !firstIsChosen;
-  }
-  if (gap.includes('to') && /\bfrom $/i.test(text.slice(0, first.start))) return false;
-  return /^(?:[.,;)]|$| (?:or|and)\b| \d)/.test(text.slice(second.end));
-}
-
-/** The decimal that a user typed, which the nearest binary float is not. */
-function exactly(number: number): Fraction {
-  return findQuantities(String(number))[0]?.value ?? new Fraction(0);
 }

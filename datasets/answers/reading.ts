@@ -19,6 +19,6 @@ export const judged = (extracted: string, right: boolean): Reading => ({
 
 /** Reads one kind of answer. Returning nothing means that the marker led to no answer of this kind. */
 export interface AnswerReader {
-  marked(text: string, kind: Commitment['kind']): Reading | undefined;
+  marked(text: string, kind: Commitment['kind'], below?: string): Reading | undefined;
   unmarked(reply: string): Reading;
 }

@@ -1,5 +1,6 @@
-import { type Commitment, lastLine, OR_ELSE, sentences } from './commitments.ts';
+import type { Commitment } from './commitments.ts';
 import { plainNotation } from './notation.ts';
+import { firstLine, isQuestion, lastLine, OR_ELSE, REMARK, sentences, withoutAsides } from './prose.ts';
 import { type AnswerReader, judged, NO_ANSWER, type Reading, several } from './reading.ts';
 
 /** Letter case, quotes, markup, a leading article and a closing full stop do not tell answers apart. */
@@ -8,16 +9,26 @@ export function simplifyText(text: string): string {
     .toLowerCase()
     .replace(/"|(?<!\w)'|'(?!\w)/g, '')
     .replace(/^(?:the|an?) (?=\p{L}{2})/u, '')
-    .replace(/ ?([-+=/^×,]) ?/g, '$1')
+    .replace(/ ?([-+=/^×,\\{]) ?/g, '$1')
+    .replace(/(?<=[([]) | (?=[)\]}])/g, '')
     .replace(/[.!\s]{1,8}$/, '');
 }
 
 /** What may follow an answer: the end of the sentence, or words that explain it. */
-const EXPLAINS = /^(?:$|[.!;] |,? ?(?:because|since|as|which|who|where)\b|,(?:the|an?|it|so) | \(| ?—)/;
+const EXPLAINS =
+  /^(?:$|[.!] |; (?:it|this|the) |,? ?(?:because|since|as|which|who|where)\b|,(?:the|an?|it|so) | \((?![^)]*,)| ?—)/;
 const HEDGES = new RegExp(`^(?:[ ,(]*|[.!;] |[^.]{0,60}[,(] ?)${OR_ELSE}`);
-const REMARK = /^(?:\w+ly |indeed )?(?:(?:in)?correct|right|wrong|based|as follows)\b/;
+const REMARKS = new RegExp(`^${REMARK}`);
 const COPULA = / (?:is|are|was|were)(?: called| named)?:? /i;
 const POLAR = /^(?:yes|no|true|false)$/;
+const OPENS_POLAR = /^\W{0,4}(?:yes|no|true|false)[*_ ]{0,4}(?:$|[,.!])/i;
+/** A yes or no that stands as a clause of its own. */
+const POLAR_CLAUSE = /(?<=^|[.,;!] ?)(?:yes|no|true|false)(?= ?(?:$|[.,;!]))/gim;
+/** Bold type in a sentence with one of these may mark the answer that is turned down. */
+const CONTRAST = /\b(?:or|not|though|although|but|unlike|rather)\b|n't\b/;
+
+const opposes = (text: string): boolean =>
+  new Set(text.match(POLAR_CLAUSE)?.map((word) => /yes|true/i.test(word))).size > 1;
 
 export function textReader(gold: string, question = ''): AnswerReader {
   const wanted = simplifyText(gold);
@@ -28,7 +39,7 @@ export function textReader(gold: string, question = ''): AnswerReader {
     if (text === '') return NO_ANSWER;
     if (text.startsWith(wanted)) {
       const rest = text.slice(wanted.length);
-      if (HEDGES.test(rest)) return several(plain);
+      if (HEDGES.test(rest) || (POLAR.test(wanted) && opposes(text))) return several(plain);
       if (rest === '' || (!whole && (EXPLAINS.test(rest) || (POLAR.test(wanted) && rest.startsWith(','))))) {
         return judged(rest === '' ? plain.replace(/\.$/, '') : gold, true);
       }
@@ -40,7 +51,7 @@ export function textReader(gold: string, question = ''): AnswerReader {
     if (kind === 'label' || (kind === 'hashes' && /^(?:step|expla|solution|\d+\.)|:/i.test(written)))
       return undefined;
     const reading = judge(written, kind === 'box');
-    const saysNothing = reading === NO_ANSWER || (reading.errorType && REMARK.test(simplifyText(written)));
+    const saysNothing = reading === NO_ANSWER || (reading.errorType && REMARKS.test(simplifyText(written)));
     return kind !== 'box' && saysNothing ? undefined : reading;
   }
 
@@ -58,18 +69,18 @@ export function textReader(gold: string, question = ''): AnswerReader {
       : predicate;
   }
 
-  function unmarked(reply: string): Reading {
+  function unmarked(whole: string): Reading {
+    const reply = withoutAsides(whole);
     const line = lastLine(reply, /\S/);
-    const opening = reply.trimStart().slice(0, 200).split('\n')[0] ?? '';
-    if (POLAR.test(wanted) && /^\W*(?:yes|no|true|false)\W*(?:$|[,.!])/i.test(opening)) {
-      const rivals = reply.match(/^\W{0,4}(?:yes|no|true|false)\W{0,4}$/gim) ?? [];
-      return new Set(rivals.map(simplifyText)).size > 1 ? several(rivals.join(', ')) : judge(opening, false);
+    const opening = firstLine(reply);
+    if (POLAR.test(wanted) && OPENS_POLAR.test(opening)) {
+      return opposes(reply.replaceAll('*', '')) ? several(opening) : judge(opening, false);
     }
     if (simplifyText(line) === wanted) return judge(line, true);
     const sentence = sentences(line).at(-1) ?? '';
-    if (/\?\W*$/.test(sentence)) return NO_ANSWER;
+    if (isQuestion(sentence)) return NO_ANSWER;
     const bold = [...sentence.matchAll(/\*\*([^*]+)\*\*/g)];
-    const stressed = bold.length === 1 && !/\bor\b|\bnot\b|n't\b/.test(sentence) ? bold[0]?.[1] : undefined;
+    const stressed = bold.length === 1 && !CONTRAST.test(sentence) ? bold[0]?.[1] : undefined;
     return judge(stressed ?? newSide(sentence), false);
   }
 

@@ -48,6 +48,11 @@ function grow(random: Random, limits: ExpressionLimits, operands: number, isFact
   do right = grow(random, limits, operands - onLeft, isFactor || binding === 2);
   while (operator === '/' && right.value.n === 0n);
   if (operator === '-' && !limits.negatives && left.value.lt(right.value)) [left, right] = [right, left];
+  // Left as it is, "7 / 3" would be its own answer.
+  if (operator === '/' && limits.operands === 2) {
+    const value = left.value.mul(right.value);
+    left = { ...left, text: String(value), value };
+  }
 
   const leftText = left.binding < binding ? `(${left.text})` : left.text;
   const rightText = right.binding <= binding ? `(${right.text})` : right.text;
