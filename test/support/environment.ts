@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import type { TestContext } from 'vitest';
+import { type TestContext, vi } from 'vitest';
 
 /** The size that an issue names under `npm run test:full`, and a small one otherwise. */
 export const size = (quick: number, full: number) =>
@@ -30,3 +30,5 @@ export const parseLines = (text: string) =>
   text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
 
 export const readLines = (path: string) => parseLines(readFileSync(path, 'utf8'));
+
+export const until = (condition: () => unknown) => vi.waitUntil(condition, { timeout: 120_000, interval: 5 });

@@ -1,5 +1,13 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -54,6 +62,14 @@ export class Project {
 
   read(name: string) {
     return readFileSync(this.path(name), 'utf8');
+  }
+
+  has(name: string) {
+    return existsSync(this.path(name));
+  }
+
+  remove(name: string) {
+    rmSync(this.path(name), { recursive: true });
   }
 
   /** Runs pipeline.yaml through the library. */
