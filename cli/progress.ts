@@ -82,5 +82,6 @@ async function liveDisplay(): Promise<Display> {
 
 /** A table that redraws itself on a terminal, and plain lines anywhere else. */
 export async function openDisplay(): Promise<Display> {
-  return process.stderr.isTTY && process.env.TERM !== 'dumb' ? liveDisplay() : plainDisplay();
+  // A terminal that was never given a size, as in some containers, has no room for the table.
+  return process.stderr.rows > 0 && process.env.TERM !== 'dumb' ? liveDisplay() : plainDisplay();
 }

@@ -1,19 +1,28 @@
+import { SourceMap, type SourceMapPayload, type SourceOrigin } from 'node:module';
 import { basename } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { messageOf } from '../../schemas/errors.ts';
 import { preview } from '../../schemas/text.ts';
 
-const OUR_CODE = fileURLToPath(new URL('../../', import.meta.url));
+/** Stack traces call every bundle of users' code by this name, in place of its long address. */
+export const BUNDLE_NAME = 'your-code';
+const FRAME = new RegExp(`[( ]${BUNDLE_NAME}:(\\d+):(\\d+)\\)?$`, 'm');
 
-/** An error of task code in one line, with the place in the user's files where it was thrown. */
-export function describeThrown(error: unknown): string {
-  const frames =
-    error instanceof Error
-      ? (error.stack ?? '').matchAll(/^\s+at (?:.*? \()?(?:file:\/\/)?(\/.*?):(\d+):\d+\)?$/gm)
-      : [];
-  const frame = [...frames].find(
-    ([, file = '']) => !file.startsWith(OUR_CODE) && !file.includes('/node_modules/'),
-  );
+const maps = new Map<string, SourceMap>();
+
+const decode = (text: string): string =>
+  Buffer.from(text.slice(text.lastIndexOf('base64,') + 'base64,'.length), 'base64').toString();
+
+/** Node applies no source map to a module that is imported by content. */
+function mapOf(url: string): SourceMap {
+  if (!maps.has(url)) maps.set(url, new SourceMap(JSON.parse(decode(decode(url))) as SourceMapPayload));
+  return maps.get(url) as SourceMap;
+}
+
+/** An error of the code at `url` in one line, with the place in the user's files where it was thrown. */
+export function describeThrown(error: unknown, url: string): string {
   const message = preview(messageOf(error).replace(/data:text\/javascript[^\s'"]*/g, 'your code'), 1000);
-  return frame ? `${message} (${basename(frame[1] ?? '')}:${frame[2]})` : message;
+  const frame = error instanceof Error && url.startsWith('data:') && FRAME.exec(error.stack ?? '');
+  if (!frame) return message;
+  const origin: Partial<SourceOrigin> = mapOf(url).findOrigin(Number(frame[1]), Number(frame[2]));
+  return origin.fileName ? `${message} (${basename(origin.fileName)}:${origin.lineNumber})` : message;
 }

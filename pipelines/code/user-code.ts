@@ -6,7 +6,7 @@ import { type BuildFailure, build, type Loader, type Plugin } from 'esbuild';
 import { UsageError } from '../../schemas/errors.ts';
 import { contentHash } from '../../schemas/hash.ts';
 import type { Code } from '../../stages/jobs/workers.ts';
-import { describeThrown } from './describe-thrown.ts';
+import { BUNDLE_NAME, describeThrown } from './describe-thrown.ts';
 import { ownCodeHash, packageVersion } from './own-code.ts';
 
 const AUTHORING = new URL('../../datasets/authoring.js', import.meta.url).href;
@@ -93,8 +93,7 @@ export async function loadUserCode(path: string): Promise<Code<unknown>> {
     logLevel: 'silent',
     sourcemap: 'inline',
     sourcesContent: false,
-    sourceRoot: 'file:///',
-    outfile: '/bundle.js',
+    footer: { js: `//# sourceURL=${BUNDLE_NAME}` },
     banner: {
       js: `import { createRequire as __require_from } from 'node:module'; const require = __require_from(${JSON.stringify(path)});`,
     },
@@ -103,9 +102,9 @@ export async function loadUserCode(path: string): Promise<Code<unknown>> {
     throw error.errors ? new UsageError(describeBuildFailure(error)) : error;
   });
   const url = `data:text/javascript;base64,${Buffer.from(outputFiles[0]?.contents ?? []).toString('base64')}`;
-  process.setSourceMapsEnabled(true);
+
   const module = (await import(url).catch((error: unknown) => {
-    throw new UsageError(`${relative('.', path)} failed to load. ${describeThrown(error)}`);
+    throw new UsageError(`${relative('.', path)} failed to load. ${describeThrown(error, url)}`);
   })) as { default?: unknown };
   if (module.default === undefined)
     throw new UsageError(`${relative('.', path)} has no default export. Add "export default".`);

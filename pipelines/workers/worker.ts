@@ -18,7 +18,6 @@ const answers = new Map<number, (result: JobResult<Reply>) => void>();
 let calls = 0;
 
 async function open(url: string): Promise<Partial<Task>> {
-  if (url.startsWith('data:')) process.setSourceMapsEnabled(true);
   const code = ((await import(url)) as { default: Partial<Task> }).default;
   await code.open?.();
   return code;
@@ -68,7 +67,9 @@ async function runItem(batch: BatchMessage, code: unknown, index: number): Promi
     const value = await job(code, batch.setup, batch.items[index], ask);
     return modelFailure ? { failure: modelFailure } : { value };
   } catch (error) {
-    return { failure: modelFailure ?? { type: 'error', message: describeThrown(error), lasting: true } };
+    return {
+      failure: modelFailure ?? { type: 'error', message: describeThrown(error, batch.url), lasting: true },
+    };
   } finally {
     hasEnded = true;
     giveWay();
@@ -87,7 +88,7 @@ async function runBatch(batch: BatchMessage): Promise<void> {
     }
     send({ type: 'done', id, results: await Promise.all(results) });
   } catch (error) {
-    send({ type: 'broken', id, message: describeThrown(error) });
+    send({ type: 'broken', id, message: describeThrown(error, url) });
   }
 }
 
