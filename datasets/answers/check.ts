@@ -41,13 +41,15 @@ function listedRival(
   commitments: Commitment[],
   reading: Reading,
   reader: AnswerReader,
-): Reading | undefined {
+): string | undefined {
   for (const [index, later] of commitments.entries()) {
     const earlier = commitments[index + 1];
     if (!earlier?.text || !areListed(reply, earlier, later)) break;
     const rival = reader.marked(earlier.text, earlier.kind);
-    if (rival?.extracted && (rival.errorType || reading.errorType) && rival.extracted !== reading.extracted)
-      return rival;
+    if (!rival || (!rival.errorType && !reading.errorType)) continue;
+    // An answer of another kind, such as a formula, is a rival too.
+    const written = rival.extracted ?? earlier.text;
+    if (written !== reading.extracted) return written;
   }
   return undefined;
 }
@@ -62,7 +64,7 @@ function read(reply: string, reader: AnswerReader): Reading {
     const correction = afterRetraction(reply, commitment);
     if (correction !== undefined) return unmarked(correction);
     const rival = listedRival(reply, commitments.slice(index), reading, reader);
-    if (rival) return several(`${rival.extracted}, ${reading.extracted}`);
+    if (rival && reading.extracted) return several(`${rival}, ${reading.extracted}`);
     const hedge = withAlternative(reply, commitment);
     const hedged = hedge === undefined ? undefined : reader.marked(hedge, 'phrase');
     return hedged?.errorType === 'several_answers' ? hedged : reading;
