@@ -1,17 +1,13 @@
 import { UsageError } from '../../schemas/errors.ts';
 import { splitReasoning } from '../../schemas/reasoning.ts';
 import { preview } from '../../schemas/text.ts';
+import { findAfterthought } from './afterthoughts.ts';
 import { choiceReader } from './choice-reader.ts';
-import {
-  afterRetraction,
-  areListed,
-  type Commitment,
-  findCommitments,
-  withAlternative,
-} from './commitments.ts';
+import { areListed, type Commitment, findCommitments, withAlternative, withoutRunOn } from './commitments.ts';
 import { readGold } from './gold.ts';
-import { type NumberRules, numberReader } from './number-reader.ts';
-import { breaksOff } from './prose.ts';
+import type { NumberRules } from './number-judge.ts';
+import { numberReader } from './number-reader.ts';
+import { breaksOff, firstLine } from './prose.ts';
 import { type AnswerReader, NO_ANSWER, type Reading, several } from './reading.ts';
 import { textReader } from './text-reader.ts';
 
@@ -27,7 +23,7 @@ function readerFor(written: string, rules: AnswerRules): AnswerReader {
     case 'number':
       return numberReader(gold, rules);
     case 'choice':
-      return choiceReader(gold.letter);
+      return choiceReader(gold.letter, rules.question);
     case 'text':
       return textReader(gold.text, rules.question);
     case 'unreadable':
@@ -54,22 +50,43 @@ function listedRival(
   return undefined;
 }
 
+const unmarked = (text: string, reader: AnswerReader): Reading =>
+  breaksOff(text.trimEnd()) ? NO_ANSWER : reader.unmarked(text);
+
+/** What is left of `reading` after the text that starts with it. */
+function reconsidered(reading: Reading, text: string, reader: AnswerReader): Reading {
+  const afterthought = findAfterthought(text);
+  if (!afterthought) return reading;
+  const { kind, rest } = afterthought;
+  if (kind === 'alternative') {
+    const other = reader.marked(firstLine(rest), 'phrase');
+    const differs = other?.extracted && other.errorType && other.extracted !== reading.extracted;
+    return differs && reading.extracted ? several(`${reading.extracted}, ${other.extracted}`) : reading;
+  }
+  const later = unmarked(rest.replace(/^[,.!:]+/, ''), reader);
+  return kind === 'doubt' && later.errorType === 'no_answer' ? reading : later;
+}
+
 function read(reply: string, reader: AnswerReader): Reading {
-  const unmarked = (text: string): Reading => (breaksOff(text.trimEnd()) ? NO_ANSWER : reader.unmarked(text));
   const commitments = findCommitments(reply);
   for (const [index, commitment] of commitments.entries()) {
     if (commitment.text === null) return NO_ANSWER;
     const reading = reader.marked(commitment.text, commitment.kind, commitment.below);
     if (!reading) continue;
-    const correction = afterRetraction(reply, commitment);
-    if (correction !== undefined) return unmarked(correction);
     const rival = listedRival(reply, commitments.slice(index), reading, reader);
     if (rival && reading.extracted) return several(`${rival}, ${reading.extracted}`);
     const hedge = withAlternative(reply, commitment);
     const hedged = hedge === undefined ? undefined : reader.marked(hedge, 'phrase');
-    return hedged?.errorType === 'several_answers' ? hedged : reading;
+    if (hedged?.errorType === 'several_answers') return hedged;
+    return reconsidered(reading, reply.slice(commitment.start), reader);
   }
-  return unmarked(reply);
+  return reconsidered(unmarked(reply, reader), reply, reader);
+}
+
+/** The reply without its reasoning and what it has struck out. */
+function finalText(reply: string): string {
+  const said = splitReasoning(reply.replace(/(<\/?think)ing>/g, '$1>')).reply;
+  return said.replace(/~~[^~\n]{1,200}~~/g, '').replaceAll('’', "'");
 }
 
 /**
@@ -78,6 +95,7 @@ function read(reply: string, reader: AnswerReader): Reading {
  *     checkAnswer('So the share is $\\boxed{\\frac{3}{8}}$.', '0.375').correct // true
  */
 export function checkAnswer(reply: string, gold: string, rules: AnswerRules = {}): AnswerCheck {
-  const { extracted, errorType } = read(splitReasoning(reply).reply, readerFor(gold, rules));
+  const text = withoutRunOn(finalText(reply), rules.question);
+  const { extracted, errorType } = read(text, readerFor(gold, rules));
   return { correct: errorType === null, extracted: extracted && preview(extracted, 200), errorType };
 }

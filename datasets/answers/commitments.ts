@@ -18,9 +18,9 @@ export interface Commitment {
   end: number;
 }
 
-const ANSWER_NOUN = String.raw`\b(?:answer|(?:correct|best) (?:option|choice))\b(?: (?:to|for) (?:the|this|your|that) (?:question|problem))?`;
+const ANSWER_NOUN = String.raw`\b(?:(?:final_)?answer|(?:correct|best) (?:option|choice))\b(?: (?:to|for) (?:the|this|your|that) (?:question|problem))?`;
 /** A colon, a verb, or the end of a heading. */
-const INTRODUCES = String.raw`(?:"? ?[:=]| (?:is|(?:would|should|must|will) be)\b[*_]{0,3} ?:?|[ \t\r]{0,4}$)`;
+const INTRODUCES = String.raw`(?:"? ?[:=→]| [-–—] | (?:is|(?:would|should|must|will) be)\b[*_]{0,3} ?:?|[ \t\r]{0,4}$)`;
 const MARKER = new RegExp(
   [
     String.raw`(\\(?:boxed|fbox) ?\{)`,
@@ -31,10 +31,15 @@ const MARKER = new RegExp(
   ].join('|'),
   'gim',
 );
-/** Before "answer", these look for it, test it or doubt it. */
-const UNCOMMITTED =
-  /\b(?:if|whether|suppose|assume|assuming|(?:\w+n't|not) (?:think|believe|sure)|to (?:find|get|check|verify)|(?:check|verify)(?:ing)?|wrong|incorrect)(?: (?:that|the|our|my|this|final)){0,3} $/i;
-export const DOUBTED_ANSWER = /(?:\bif|\bwhether|\bsuppose|n't think|\bnot sure)(?: that)? the answer\b/i;
+/** Before "answer", these doubt it, or give it as another's. */
+const DOUBTS = String.raw`if|whether|suppose|assume|assuming|(?:\w+n't|not|might|may|many|some|people) (?:think|believe|sure|say)|(?:many|some) would say`;
+const JUST_BEFORE = '(?: (?:that|the|our|my|this|final)){0,3} ';
+/** These look for an answer, test it, or give the answer to another case. */
+const UNCOMMITTED = new RegExp(
+  String.raw`\b(?:${DOUBTS}|to (?:find|get|check|verify)|(?:check|verify)(?:ing)?|wrong|incorrect|alternative|possible|if [^.,\n]*\b(?:had|were|instead)\b[^.,\n]*,)${JUST_BEFORE}$`,
+  'i',
+);
+export const DOUBTED_ANSWER = new RegExp(String.raw`\b(?:${DOUBTS})${JUST_BEFORE}answer\b`, 'i');
 /** The answer may stand past a bullet or the opening of displayed maths or code. */
 const LEAD_IN = /^(?:[\s:]|[*_]+(?=\s)|\$\$|\\\[|```\w*(?=\s)|(?<=\n)- )*/;
 
@@ -87,7 +92,7 @@ export function findCommitments(reply: string): Commitment[] {
     const previous = found.at(-1);
     // A box speaks for all that is inside it.
     if (previous?.kind === 'box' && previous.text !== null && marker.index < previous.end) continue;
-    const before = reply.slice(Math.max(0, marker.index - 40), marker.index);
+    const before = reply.slice(Math.max(0, marker.index - 80), marker.index);
     if (/^answer/i.test(marker[0]) && UNCOMMITTED.test(before)) continue;
     found.push(commitmentAt(reply, marker));
   }
@@ -117,12 +122,12 @@ export function withAlternative(reply: string, { kind, text, start, end }: Commi
   return before || after ? `${before}${text}${after}` : undefined;
 }
 
-const RETRACTION =
-  /\b(?:wait\W{1,3}no\b|no\W{1,3}wait|I made an? (?:mistake|error)|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|a mistake|not right)|correction:|scratch that|just kidding|actually,? (?:no\b|it is|it's))/i;
+const NEW_QUESTION = /^[#* ]{0,6}(?:Q|Question|Problem|User|Human)(?: \d+)?\**:\W{0,4}(.{0,40})/m;
 
-/** What a reply goes on to say after it takes an answer back. */
-export function afterRetraction(reply: string, { end }: Commitment): string | undefined {
-  const rest = reply.slice(end);
-  const retraction = RETRACTION.exec(rest);
-  return retraction ? rest.slice(retraction.index + retraction[0].length) : undefined;
+/** Cuts off the questions that a model goes on to put to itself once it has answered. */
+export function withoutRunOn(reply: string, question = ''): string {
+  const next = NEW_QUESTION.exec(reply);
+  if (!next || (next[1] && question.includes(next[1]))) return reply;
+  const answered = reply.slice(0, next.index);
+  return findCommitments(answered).length > 0 ? answered : reply;
 }

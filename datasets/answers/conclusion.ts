@@ -3,11 +3,16 @@ import { OR_ELSE } from './prose.ts';
 import { type Quantity, sameValue } from './quantities.ts';
 
 /** The text between two numbers of one chain of working. */
-const WORKING = /^[^,;.]{0,24}[-+×÷/^=≈({}x]\s*\(*$|^ ?(?:plus|minus|times|divided by|equals|is) $/;
-const EQUALS = /[=≈]|\b(?:equals|is)\b/;
-const ASSERTED = /(?:[=≈:]|\b(?:is|are|was|were|be|equals))\s*$/i;
+const WORKING = /^[^,;.]{0,24}[-+×÷/^=≈⇒({}x]\s*\(*$|^ ?(?:plus|minus|times|divided by|equals|is) $/;
+const EQUALS = /[=≈⇒]|\b(?:equals|is)\b/;
+const ASSERTED = /(?:[=≈⇒:]|\b(?:is|are|was|were|be|equals))\s*$/i;
 /** "14, not 12" and "30 pages over 5 days" end in a number that is not the answer. */
-const SET_ASIDE = /(?:(?:,|\band) not|\brather than|\binstead of|(?<!left) over) $/i;
+const SET_ASIDE =
+  /(?:(?:,|\band) not|\brather than|\binstead of|(?<!left) over|\b(?:out of|short of|(?:down|up) from|compared (?:to|with)|of (?:the|his|her|their))(?: the)?(?: original| initial)?|, saving) $/i;
+/** "…, which is 5 less than before" compares the answer with something else. */
+const COMPARES = /^[^\d,]{0,12}\b(?:more|less|fewer) than/;
+/** What follows "because" supports the answer. */
+const REASON = /(?: because| since|, as)\b(?!.*, (?:so|the|he|she|they|it|there|we)\b)/;
 const APPROXIMATELY = /≈|about|approx|roughly/i;
 /** The text between a value and another form of it. */
 const RESTATES = /^[ ,()]*(?:=|≈|(?:or |which is )?(?:about|approximately|roughly)|or)[ (]*$/i;
@@ -30,20 +35,31 @@ export function endOfWorking(text: string, found: Quantity[]): number {
 }
 
 /** The number that a sentence arrives at: its last, unless that only repeats the question or explains. */
-export function conclusion(text: string, found: Quantity[], givens: () => Quantity[]): Quantity | undefined {
+export function conclusion(
+  text: string,
+  found: Quantity[],
+  isNew: (quantity: Quantity) => boolean,
+): Quantity | undefined {
   const [first, second] = found;
   if (!first || !second) return first;
-  const arrivedAt = found.findLast((quantity) => {
-    const before = text.slice(0, quantity.start);
-    const opened = before.lastIndexOf('(');
-    if ((opened > first.start && opened > before.lastIndexOf(')')) || SET_ASIDE.test(before)) return false;
+  const candidates = found.filter(({ start, end }) => {
+    const before = text.slice(first.start, start);
+    const inBrackets = before.lastIndexOf('(') > before.lastIndexOf(')');
+    const compares = /\bwhich is $/.test(before) && COMPARES.test(text.slice(end));
     return (
-      !quantity.value ||
-      ASSERTED.test(before.slice(-12)) ||
-      !givens().some((given) => sameValue(given, quantity))
+      !inBrackets &&
+      !compares &&
+      !REASON.test(before) &&
+      !SET_ASIDE.test(text.slice(Math.max(0, start - 40), start))
     );
   });
-  return arrivedAt ?? found.at(-1);
+  const arrivedAt = candidates.findLast(
+    (quantity) =>
+      !quantity.value ||
+      ASSERTED.test(text.slice(Math.max(0, quantity.start - 12), quantity.start)) ||
+      isNew(quantity),
+  );
+  return arrivedAt ?? candidates.at(-1) ?? found.at(-1);
 }
 
 /** Whether the second number gives the first again, exactly or rounded, as in "1/3 ≈ 0.33". */
@@ -62,12 +78,13 @@ export function areRivals(text: string, first: Quantity, second: Quantity): bool
   if (sameValue(first, second) || restates(text, first, second)) return false;
   const gap = text.slice(first.end, second.start);
   // "5 hours, or 300 minutes" is one answer.
-  if (OFFERS.test(gap)) return !first.unit || !second.unit || first.unit === second.unit;
+  if (OFFERS.test(gap)) return !first.unit || (second.unit ? first.unit === second.unit : !second.percent);
   if (!LISTS.test(gap)) return false;
   const before = text.slice(0, first.start);
   if (/\bbetween $/i.test(before)) return true;
+  if (gap === ' to ') return !/\bfrom $/i.test(before) || /\b(?:some|any)where from $/i.test(before);
   // A comma or "and" also joins clauses, as in "of the 20, 18 are left", so the list must end there.
-  return !/\bfrom $/i.test(before) && LIST_ENDS.test(text.slice(second.end));
+  return LIST_ENDS.test(text.slice(second.end));
 }
 
 /** "2 hours and 30 minutes" is neither 2 nor 30. */

@@ -1,8 +1,7 @@
 import type Fraction from 'fraction.js';
 import { findCommitments } from './commitments.ts';
-import { plainNotation } from './notation.ts';
+import { plainNotation, simplifyText } from './notation.ts';
 import { findQuantities } from './quantities.ts';
-import { simplifyText } from './text-reader.ts';
 import { leadingUnit } from './units.ts';
 
 const MAX_GOLD_LENGTH = 200;

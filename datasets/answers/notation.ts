@@ -18,6 +18,9 @@ function writeFraction(whole: string, ...groups: (string | undefined)[]): string
 function plainLatex(latex: string): string {
   let text = latex
     .replace(/\\[dtc]frac/g, '\\frac')
+    .replace(/\\(?:text)?color\{\w+\}|\\therefore/g, '')
+    .replace(/(\d+) ?\\over ?(\d+)/g, '$1/$2')
+    .replace(/\\(?:Rightarrow|implies)/g, '⇒')
     .replace(/\{,\}/g, ',')
     .replace(/(?<=[\d,])\\[,!]\s?(?=\d{3}(?!\d))/g, '')
     .replace(/\^\s*\{?\\circ\}?|\\degree/g, '°')
@@ -41,6 +44,8 @@ function plainUnicode(text: string): string {
     .replace(VULGAR_FRACTIONS, (fraction) => ` ${fraction}`)
     .replace(/(?<=\d)[\u00a0\u2009\u202f](?=\d{3}(?!\d))/g, '')
     .normalize('NFKC')
+    .replace(/(?<=\w\S{0,3} )[\p{Emoji_Presentation}✔✓]\ufe0f?$|^[✅✔✓]\ufe0f?(?= \S)/gu, '')
+    .replace(/¢/g, ' cents')
     .replace(/[−–‐]/g, '-')
     .replace(/[⁄∕]/g, '/')
     .replace(/[‘’]/g, "'")
@@ -50,12 +55,24 @@ function plainUnicode(text: string): string {
 /** Rewrites LaTeX, Markdown and Unicode maths as plain text. What has no plain form is left in place. */
 export function plainNotation(written: string): string {
   let text = /[^ -~\n]/.test(written) ? plainUnicode(written) : written;
-  text = text.replace(/<<[^<>]*>>/g, ''); // GSM8K's calculator notes
+  text = text.replace(/<<[^<>]*>>|<\|\w+\|>|<\/s>/g, ''); // GSM8K's calculator notes, and stop tokens
   if (/[\\{]/.test(text)) text = plainLatex(text);
   return text
     .replace(/(?<=\d)\*\*(?=\d)|(?<=\d) \*\* (?=\d)/g, '^')
     .replace(/(?<=[\d)]) ?\* ?(?=[\d($])/g, ' × ')
-    .replace(/<\/?(?:b|i|em|strong|code|p)>|[*`$€£¥₹]|__|(?<!\w)_|_(?![\w{])/g, '')
+    .replace(/<\/?(?:b|i|em|strong|code|p)>|\bUS(?=\$)|[*`$€£¥₹]|__|(?<!\w)_|_(?![\w{])/g, '')
     .replace(/[ \t]+/g, ' ')
     .trim();
+}
+
+/** Letter case, quotes, markup, a leading article and a closing full stop do not tell answers apart. */
+export function simplifyText(text: string): string {
+  return plainNotation(text)
+    .replace(/(?<=\b[A-Z]\.)(?=[A-Z])/g, ' ')
+    .toLowerCase()
+    .replace(/"|(?<!\w)'|'(?!\w)/g, '')
+    .replace(/^(?:the|an?) (?=\p{L}{2})/u, '')
+    .replace(/ ?([-+=/^×,\\{]) ?/g, '$1')
+    .replace(/(?<=[([]) | (?=[)\]}])/g, '')
+    .replace(/[.!\s]{1,8}$/, '');
 }

@@ -1,5 +1,7 @@
 /** An answer is short: no more than this is read around one. */
 export const MAX_SPAN = 1000;
+/** What a question asks stands near its end. */
+export const MAX_QUESTION = 4000;
 
 /** Words that offer a second answer beside the first. */
 export const OR_ELSE = String.raw`(?:or|and/or|maybe|perhaps|possibly|alternatively|(?:could|might|may) also be)\b`;
@@ -7,13 +9,19 @@ export const OR_ELSE = String.raw`(?:or|and/or|maybe|perhaps|possibly|alternativ
 /** Words that speak about an answer without giving one, as in "the answer is correct". */
 export const REMARK = String.raw`(?:\w+ly |indeed |also )?(?:(?:in)?correct|right|wrong|consistent|reasonable|valid|verified|confirmed|based|as follows|(?:as |shown |see )+above)\b`;
 
-/** "Or maybe 5." belongs to the sentence before it. */
-export const sentences = (text: string): string[] =>
-  text.split(/(?<=[.!?])\s+(?=[^a-z\s])(?!(?:Or|Maybe|Perhaps)\b)/);
+/** Words with which a reply declines to settle on an answer. */
+export const UNSURE =
+  /(?:cannot|can't|impossible to|unable to) (?:be )?(?:determin|solv|answer|tell|say|sure)|n't know|not sure|not enough information/i;
+
+/** A title or an initial ends no sentence, and "Or maybe 5." belongs to the one before it. */
+const SENTENCE_BREAK =
+  /(?<=[.!?])(?<!\b(?:Mrs?|Ms|Dr|St|Mt|vs)\.|\b[A-Z](?:\.|[a-z]{0,12}\.? )[A-Z]\.|\b[A-Z]\.(?= [A-Z]\.))\s+(?=[^a-z\s])(?!(?:Or|Maybe|Perhaps)\b)/;
+
+export const sentences = (text: string): string[] => text.split(SENTENCE_BREAK);
 
 export const isQuestion = (sentence: string): boolean => /\?[^\w?]{0,8}$/.test(sentence);
 
-const BULLET = /^\s*(?:[-*•]|\d+[.)](?=\s+\D))\s+/;
+const BULLET = /^\s*(?:[-*•]|\d+[.)](?=\s+\D)|(?:option|answer|guess) \d:)\s+/i;
 const BARE_NUMBER = /^[-$]?\d[\d.,/]*%?$/;
 const BARE_WORD = /^(?!answer|explanation|solution|reasoning|result|done)\(?\p{L}+\)?$/iu;
 
@@ -50,10 +58,10 @@ export function lastLine(reply: string, wanted: RegExp): string {
 
 /** "**Check:**" or "### Verification" opens a paragraph whose numbers are not the answer. */
 const CHECK =
-  /^[\W_]{0,8}(?:(?:let's|let me|let us|to|we can|quick|sanity|double)[ -]){0,3}(?:check|verify|verification|note)(?:[*_]{0,2}(?::|$)| (?:the|this|our|my|it|by)\b(?! (?:option|choice|case))[^:]{0,40}:)/i;
-const CONCLUDES = /^[\W_]{0,8}(?:so|therefore|thus|hence)\b/i;
+  /^[\W_]{0,8}(?:(?:let's|let me|let us|to|we can|quick|sanity|double)[ -]){0,3}(?:check|verify|verification|note|tip|confidence|time taken)(?:[*_]{0,2}(?::|$)| (?:the|this|our|my|it|by)\b(?! (?:option|choice|case))[^:]{0,40}:)/i;
+export const CONCLUDES = /^[\W_]{0,8}(?:so|therefore|thus|hence|in (?:conclusion|summary|short))\b/i;
 const PLEASANTRY =
-  /(?<=^|[.!?] )[*_(]{0,3}(?:(?:please )?let me know|(?:I )?hope (?:this|that|it)|would you like|do you (?:want|need)|feel free|if you(?:'d| have| need| want| would)|is there anything).*/i;
+  /(?<=^|[.!?] )[*_(]{0,3}(?:(?:please )?let me know|(?:I )?hope (?:this|that|it)|would you like|want me to|do you (?:want|need)|feel free|if you(?:'d| have| need| want| would)|is there anything).*/i;
 
 /** Drops the checks, notes and offers of more help that chat models put after an answer. */
 export function withoutAsides(reply: string): string {
@@ -72,7 +80,8 @@ export function withoutAsides(reply: string): string {
   return kept.join('\n').trim();
 }
 
-const DANGLING = /(?:[-+×÷=,:(]|\d(?: \*| ?\/)|\b(?:the|an|to|and|but|then|so|we))[*_ ]{0,3}$/;
+const DANGLING =
+  /(?:[-+×÷=,:({]|\\(?:[a-z]+|\[)|\d(?: \*| ?\/)|\b(?:the|an|to|and|but|then|so|we|that|which|of|is))[*_ ]{0,3}$/;
 
 /** Whether a reply stops in the middle of a sentence or a sum. */
 export const breaksOff = (reply: string): boolean => DANGLING.test(reply.slice(-12)) && !reply.endsWith('--');

@@ -31,9 +31,10 @@ const SCALES: Record<string, number> = {
 const DECIMAL = String.raw`(?:\d{1,3}(?:(?:,\d{3}){1,200}|(?: \d{3}){1,200})(?!\d)|\d+)(?:\.\d+)?|\.\d+`;
 const QUANTITY = new RegExp(
   [
-    String.raw`(?:(?<whole>\d+) (?:and )?(?=\d+/\d))?`,
+    String.raw`(?:(?<whole>\d{1,400})(?: | and )(?=\d{1,400}/\d))?`,
     `(?<top>${DECIMAL})`,
     `(?: ?/ ?(?<bottom>-?(?:${DECIMAL})))?`,
+    '(?<half> and a half)?',
     String.raw`(?:(?:e| ?[×x] ?10\^)\(?(?<tens>[-+]?\d+)\)?)?`,
     String.raw`(?:(?: (?!k)|(?=k))(?<scale>${Object.keys(SCALES).join('|')})\b)?`,
     String.raw`(?<percent> ?%| per ?cent\b)?`,
@@ -51,9 +52,9 @@ const FORMULA_BEFORE = anyOf(
   [
     /[a-zα-ω_{}^/]|\d[.,:]/, // x2, 3:45
     /\\[a-z]+ ?[([]?|(?:sqrt|log|ln|sin|cos|tan|exp|\d) ?\( ?/, // a command or a function
-    /[×÷√±∓^<>≤≥≠] ?\(?|-\(/,
+    /[×÷√±∓^<>≤≥≠] ?\(?|-\(|--|\|-?/,
     /(?:[\d)}%]|\b[a-z]) ?[-+/] ?\(?/, // the second term of a sum
-    /\d (?:x|plus|minus|times|divided by) |(?:root|half|third|quarter|square|cube) of |twice /,
+    /\d (?:x|plus|minus|times|divided by) |(?:root|half|third|quarter|square|cube|\/\d+|%) of |twice /,
   ],
   '$',
 );
@@ -64,15 +65,16 @@ const FORMULA_AFTER = anyOf(
   [
     /[.,:]\d|\.\.\.|[{}^_]|\u0305|!(?:!| ?[=×/+-])/, // 3:45, 0.333..., 2^5, 5!!
     / ?\\[a-z]|\(\d| ?pi\b/, // a command or a product
-    /\)? ?(?:[×÷√π^+]|[-/] ?[-\d(\\.]|- ?[a-z]\b)|\/[a-z]\b(?<![hs])/, // an operator, but not "per hour"
+    / ?\)? ?(?:[×÷√π^+±]|[-/] ?[-\d(\\.]|- ?[a-z]\b)|\/[a-z]\b(?<![hs])/, // an operator, but not "per hour"
     /[a-df-jnp-rt-zMB]\b/, // 3x; the other letters are units
-    / (?:x|plus|minus|times|divided by) \d| (?:squared|cubed|factorial|dozen|and an? (?:half|third|quarter))\b/,
+    / (?:x|plus|minus|times|divided by) \d| (?:squared|cubed|factorial|and an? (?:third|quarter))\b/,
   ],
   '',
 );
-/** The 2 of `m^2` belongs to a unit, and the 3 of `step 3` or `3rd` counts no things. */
+/** The 2 of `m^2` belongs to a unit, and the 3 of `step 3` counts no things. */
 const NOT_A_VALUE = /(?:\b(?:[ckmd]?m|ft|in|yd|mi|s|units?|meters?|feet|inches) ?\^-?|\bstep )$/i;
-const MINUS = /(?:- ?|\b(?:negative|minus) )$/i;
+/** The dash of "Total - 45" is no sign. */
+const MINUS = /(?:-|(?<!\b(?!get|[a-z]+s )[a-z]{3,} )- |\b(?:negative|minus) )$/i;
 
 function decimal(digits: string): Fraction {
   const [whole = '', places = ''] = digits.replace(/[, ]/g, '').split('.');
@@ -80,7 +82,7 @@ function decimal(digits: string): Fraction {
 }
 
 function numberFrom(parts: Record<string, string | undefined>): Fraction | null {
-  const { whole, top = '', bottom, tens, scale } = parts;
+  const { whole, top = '', bottom, half, tens, scale } = parts;
   const exponent = Number(tens ?? 0) + (SCALES[scale?.toLowerCase() ?? ''] ?? 0);
   if (Math.abs(exponent) > MAX_EXPONENT) return null;
   let value = decimal(top);
@@ -89,6 +91,7 @@ function numberFrom(parts: Record<string, string | undefined>): Fraction | null 
     if (divisor.n === 0n || tens !== undefined) return null;
     value = value.div(divisor).add(BigInt(whole ?? 0));
   }
+  if (half) value = value.add(1, 2);
   return exponent === 0 ? value : value.mul(new Fraction(10).pow(exponent));
 }
 

@@ -15,6 +15,8 @@ const SPELLINGS = [
   'oz ounce',
   'ml milliliter millilitre',
   'l liter litre',
+  'gal gallon',
+  'cup',
   's sec second',
   'min minute',
   'h hr hour',
@@ -24,10 +26,17 @@ const SPELLINGS = [
   'yr year',
   'cent',
   'dollar usd',
+  'euro eur',
   '° deg degree',
 ];
 
 const UNITS = new Map(SPELLINGS.flatMap((line) => line.split(' ').map((word) => [word, line] as const)));
+
+/** The unit in "How many hours does it take?". */
+export function askedUnit(question: string): string | undefined {
+  const asked = [...question.matchAll(/\bhow many (?:more )?(\w+)/gi)].at(-1)?.[1];
+  return asked?.endsWith('s') || asked === 'feet' ? leadingUnit(asked) : undefined;
+}
 
 /** The known unit that a text starts with, in a form that is equal for all its spellings. */
 export function leadingUnit(text: string): string | undefined {

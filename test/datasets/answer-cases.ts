@@ -47,6 +47,8 @@ export const CASES: Record<string, [boolean, string, string, AnswerRules?][]> = 
     [true, '-4', 'It falls to -4°C.'],
     [true, '12', 'She earns $12/hour.'],
     [false, '2', 'Answer: 2 hours and 30 minutes'],
+    [false, '5', 'Answer: 5 dozen', { question: 'How many eggs?' }],
+    [true, '5', 'Answer: 5 dozen', { question: 'How many dozens of eggs?' }],
     [false, '30', 'It takes 2 hours 30 minutes.'],
   ],
   percent: [
@@ -275,6 +277,9 @@ export const CASES: Record<string, [boolean, string, string, AnswerRules?][]> = 
     [false, 'Paris', 'Answer: Paris (Lyon, Nice)'],
     [false, 'Paris', 'It is not Paris.'],
     [false, 'Paris', 'Answer: Parisian'],
+    [true, '🐱', 'Answer: 🐱'],
+    [false, '🐱', 'Answer: 🐶'],
+    [false, '45 pm', 'Answer: 3:45 pm'],
     [false, 'York', 'Answer: New York'],
     [false, 'Paris', 'Lyon\nNice\nParis'],
     [false, 'Paris', 'It is Lyon, though many say **Paris**.'],

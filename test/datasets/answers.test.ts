@@ -4,6 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { parseLines, readLines, referenceFile, size } from '../support/environment.ts';
 import { jsonl, Project } from '../support/project.ts';
 import { CASES } from './answer-cases.ts';
+import { CHATS, KNOWN_MISSES } from './chat-cases.ts';
+import { hostileReplies } from './hostile-replies.ts';
 
 describe.each(Object.entries(CASES))('%s', (_, cases) => {
   test.each(cases.map(([correct, gold, reply, rules]) => ({ correct, gold, reply, rules })))(
@@ -12,6 +14,18 @@ describe.each(Object.entries(CASES))('%s', (_, cases) => {
       expect(checkAnswer(reply, gold, rules)).toMatchObject({ correct });
     },
   );
+});
+
+test.each(CHATS)('chat replies to $question', ({ question, gold, right, wrong }) => {
+  const accepts = (reply: string) => checkAnswer(reply, gold, { question }).correct;
+  const misjudged = [...right.filter((reply) => !accepts(reply)), ...wrong.filter(accepts)];
+  expect(misjudged).toEqual([...right, ...wrong].filter((reply) => KNOWN_MISSES.includes(reply)));
+});
+
+// Work that grew with the square of the length would not end.
+test.each(['7', 'B', 'Paris', 'no'])('long repetitive replies earn nothing for %s', (gold) => {
+  for (const { name, reply } of hostileReplies(size(100_000, 1_000_000)))
+    expect(checkAnswer(reply, gold).correct, name).toBe(false);
 });
 
 test.each([
