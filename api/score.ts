@@ -69,7 +69,7 @@ async function scoreBatch(
     if (reply === null) return unscored('bad_row', `${row.place}: there is no text in "${column}".`);
     const { reply: text, reasoning } = splitReasoning(reply.toWellFormed());
     const { problem_id: id, data } = row.problem;
-    if (problems.at(-1)?.id !== id) problems.push({ id, data, replies: [] });
+    if (id === '' || problems.at(-1)?.id !== id) problems.push({ id, data, replies: [] });
     problems.at(-1)?.replies.push({ text, reasoning, status: 'ok' });
     return undefined;
   });
@@ -90,7 +90,7 @@ async function* scoreRows(
       `The task "${setup.task.name}" needs a model as its "${role}". Lend it one with --pipeline.`,
     );
   const workers = new Pool(options.workers);
-  const reader = new ProblemReader(setup, options.columns ?? {}, timeout, workers);
+  const reader = new ProblemReader(setup, options.columns ?? {}, timeout, workers, 'score');
   const lent =
     role && pipeline
       ? await (await import('./lent-models.ts')).lendModels(setup, pipeline, options)
@@ -119,7 +119,16 @@ export async function* scoreFile(
 ): AsyncGenerator<ScoredRow[]> {
   const files = path === '-' ? [STANDARD_INPUT] : await findFiles([path], '.');
   const remedy = "Name the reply's column with --reply, and others with --column TASK_COLUMN=YOURS.";
-  yield* scoreRows(task, (wanted) => readFiles(files, wanted, remedy), options);
+  let isEmpty = true;
+  for await (const batch of scoreRows(task, (wanted) => readFiles(files, wanted, remedy), options)) {
+    if (batch.length === 0) continue;
+    isEmpty = false;
+    yield batch;
+  }
+  if (isEmpty)
+    throw new UsageError(
+      `There are no rows in ${path === '-' ? STANDARD_INPUT.name : path}. Check what wrote it.`,
+    );
 }
 
 /**

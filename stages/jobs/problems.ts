@@ -1,7 +1,9 @@
+import { hash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
 import { z } from 'zod';
 import { type DifficultyMix, drawLevel } from '../../schemas/difficulty.ts';
 import { messageOf } from '../../schemas/errors.ts';
-import { contentId } from '../../schemas/hash.ts';
+import { canonicalJson, contentId } from '../../schemas/hash.ts';
 import type { Options } from '../../schemas/options.ts';
 import { Random } from '../../schemas/random.ts';
 import { type Message, messageSchema, type Problem } from '../../schemas/rows.ts';
@@ -20,6 +22,8 @@ export interface ProblemSetup {
 
 const messagesSchema = z.array(messageSchema).min(1);
 
+const problemId = (task: Task, data: Options): string => contentId([task.name, data]);
+
 function contentOf(task: Task, data: Options, { promptOptions }: ProblemSetup): ProblemContent {
   const prompt = task.prompt(data, promptOptions);
   const messages: Message[] =
@@ -27,7 +31,7 @@ function contentOf(task: Task, data: Options, { promptOptions }: ProblemSetup): 
       ? [{ role: 'user', content: prompt }]
       : parseOutput(messagesSchema, prompt, 'The prompt');
   const answer = task.answer ? String(task.answer(data)) : null;
-  return { problem_id: contentId([task.name, data]), messages, answer, data };
+  return { problem_id: problemId(task, data), messages, answer, data };
 }
 
 export interface GenerateSetup extends ProblemSetup {
@@ -65,9 +69,12 @@ export class BadRow {
 export interface ReadSetup extends ProblemSetup {
   /** The rows hold the fields of `data` itself, as a task's examples do. */
   asData?: boolean;
+  /** Scoring needs no prompt, gold or fingerprint, and an id only to gather a group's replies. */
+  purpose?: 'load' | 'score';
 }
 
-export type ReadProblem = ProblemContent & { questionId: string; answerId: string };
+/** The two digests find duplicates and conflicts within one load, and are never stored. */
+export type ReadProblem = ProblemContent & { questionId: string; answerId: number };
 
 function checkRow(schema: z.ZodType<Options>, row: Options): Options | BadRow {
   const checked = check(schema, row);
@@ -89,7 +96,7 @@ function dataOf(task: Task, setup: ReadSetup, cells: Options): Options | BadRow 
   if (setup.asData) return checkRow(task.data, cells);
   const fields = sourceColumns(task);
   const given: Options = {};
-  for (const [name, schema] of Object.entries(fields)) given[name] = fitCell(schema, cells[name]);
+  for (const name in fields) given[name] = fitCell(fields[name] as z.ZodType, cells[name]);
   if (!task.source) return checkRow(task.data, given);
   if (!rowSchemas.has(task)) rowSchemas.set(task, z.object(fields));
   const row = checkRow(rowSchemas.get(task) as z.ZodType<Options>, given);
@@ -105,10 +112,14 @@ function dataOf(task: Task, setup: ReadSetup, cells: Options): Options | BadRow 
 export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem | BadRow {
   const data = dataOf(task, setup, cells);
   if (data instanceof BadRow) return data;
+  if (setup.purpose === 'score') {
+    const id = task.scoreGroup ? problemId(task, data) : '';
+    return { problem_id: id, messages: [], answer: null, data, questionId: '', answerId: 0 };
+  }
   const content = contentOf(task, data, setup);
   const { question, answer } = task.fingerprint?.(data) ?? {
-    question: content.messages,
-    answer: content.answer ?? data,
+    question: canonicalJson(content.messages),
+    answer: content.answer ?? canonicalJson(data),
   };
   const { problem_id, messages } = content;
   return {
@@ -116,7 +127,7 @@ export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem 
     messages,
     answer: content.answer,
     data,
-    questionId: contentId(question),
-    answerId: contentId(answer),
+    questionId: hash('sha256', question, 'hex').slice(0, 16),
+    answerId: crc32(answer),
   };
 }

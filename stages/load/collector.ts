@@ -4,6 +4,7 @@ import type { Problem } from '../../schemas/rows.ts';
 import { preview } from '../../schemas/text.ts';
 import type { Shards } from '../../store/shards.ts';
 import type { Spool } from '../../store/spool.ts';
+import { quoteText } from '../../store/sql.ts';
 import { IdTable } from '../id-table.ts';
 import { mapInOrder } from '../in-order.ts';
 import type { ReadProblem } from '../jobs/problems.ts';
@@ -22,11 +23,15 @@ interface Page {
   conflicts: number[];
 }
 
-type Row = Problem & { _place: string };
+/** What is the same for every row is left out, as is a `group_id` that is the problem's own id. */
+type Row = Omit<Problem, 'origin' | 'task' | 'difficulty' | 'group_id'> & {
+  group_id?: string;
+  _place: string;
+};
 
-const questionOf = ({ messages }: Problem): string => `"${preview(messages.at(-1)?.content ?? '', 50)}"`;
+const questionOf = ({ messages }: Row): string => `"${preview(messages.at(-1)?.content ?? '', 50)}"`;
 
-function conflictDetail(row: Problem): string {
+function conflictDetail(row: Row): string {
   const [question, answer] = [questionOf(row), row.answer];
   return answer === null
     ? `${question} has other data elsewhere.`
@@ -51,8 +56,7 @@ export class Collector {
 
   /** With `holdsReply`, a repeated question is kept beside the first, as another sample of it. */
   add(row: Row, { questionId, answerId }: ReadProblem, holdsReply: boolean): void {
-    const answer = Number.parseInt(answerId.slice(0, 8), 16);
-    const known = this.questions.add(questionId, answer, row.ordinal);
+    const known = this.questions.add(questionId, answerId, row.ordinal);
     if (!known) {
       const page = this.openPage(row.ordinal);
       page.problems++;
@@ -61,7 +65,7 @@ export class Collector {
     }
     const [firstAnswer, ordinal] = known;
     const page = this.pages.findLast(({ firstOrdinal }) => firstOrdinal <= ordinal) as Page;
-    if (firstAnswer !== answer && !this.conflicted.has(ordinal)) {
+    if (firstAnswer !== answerId && !this.conflicted.has(ordinal)) {
       this.conflicted.add(ordinal);
       page.conflicts.push(ordinal);
     }
@@ -76,8 +80,12 @@ export class Collector {
   }
 
   /** Gives each shard with the number of problems in it. */
-  async write(columns: Columns): Promise<{ shard: Shard; problems: number }[]> {
+  async write(
+    columns: Columns,
+    { origin, task }: Pick<Problem, 'origin' | 'task'>,
+  ): Promise<{ shard: Shard; problems: number }[]> {
     const spooled = { ...columns, _place: 'VARCHAR', _repeat: 'BIGINT' };
+    const filled = `${quoteText(origin)} as origin, ${quoteText(task)} as task, coalesce(group_id, problem_id) as group_id`;
     // Repeats take the first row's spelling of the problem, so that they share its id.
     const shared = ['problem_id', 'group_id', 'messages', 'answer', 'data'].map(
       (name) => `first(${name}) over same as ${name}`,
@@ -94,7 +102,8 @@ export class Collector {
       const [shard] = await this.shards.writeSpool(
         spool,
         spooled,
-        (rows) => `select * exclude (_place, _repeat) ${unify} from ${rows} where not ${isConflict} ${order}`,
+        (rows) =>
+          `select * exclude (_place, _repeat) ${unify} from (select * replace (${filled}) from ${rows}) where not ${isConflict} ${order}`,
       );
       return { shard, dropped, problems: problems - conflicts.length };
     });

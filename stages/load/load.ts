@@ -92,19 +92,8 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
           if (row.kind !== 'problem') continue;
           const { place, cells, problem } = row;
           const { problem_id, messages, answer, data } = problem;
-          const group_id = (group === undefined ? undefined : groupId(cellOf(cells, group))) ?? problem_id;
-          const fields = {
-            origin,
-            task: setup.task.name,
-            problem_id,
-            group_id,
-            ordinal,
-            difficulty: null,
-            messages,
-            answer,
-            data,
-            _place: place,
-          };
+          const group_id = group === undefined ? undefined : groupId(cellOf(cells, group));
+          const fields = { problem_id, group_id, ordinal, messages, answer, data, _place: place };
           const holdsReply = replies.some((column) => Object.hasOwn(cells, column));
           others.keep(cells, file.format === 'table', place, fields);
           collector.add(fields, problem, holdsReply);
@@ -113,7 +102,7 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
       }
     }
     const columns = { ...columnsFor('problems'), ...others.columns };
-    const written = await collector.write(columns);
+    const written = await collector.write(columns, { origin, task: setup.task.name });
     const detail = {
       columns,
       problems: written.map((entry) => entry.problems),
@@ -122,11 +111,11 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
     const built = { shards: written.map((entry) => entry.shard), ...(await ledger.close()), detail };
     if (built.tally.kept > 0) return built;
     const [first] = built.tally.reasons;
-    throw new UsageError(
-      first
-        ? `No row could be used. ${first.examples[0]} (${first.reason})`
-        : `There are no rows in ${settings.path.join(', ')}. Check the path.`,
-    );
+    if (!first) throw new UsageError(`There are no rows in ${settings.path.join(', ')}. Check the path.`);
+    // By default pandas writes one object that holds whole columns.
+    const isLoneObject = ordinal === 0 && files[0]?.format === 'json';
+    const hint = isLoneObject ? ' Write one object a row (in pandas, orient="records").' : '';
+    throw new UsageError(`No row could be used. ${first.examples[0]} (${first.reason}).${hint}`);
   }
 
   const contents: unknown[] = [];

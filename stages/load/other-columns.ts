@@ -15,8 +15,8 @@ export const keptName = (column: string): string =>
 /** Text becomes a number only if nothing is lost, so 007 and 1.10 stay as typed. */
 function typeOfText(text: string): string {
   if (/^(?:true|false)$/i.test(text)) return 'BOOLEAN';
-  // Python and pandas write small floats this way, so one of them must not turn its column into text.
-  if (/^-?\d(?:\.\d{1,16})?e-\d\d$/.test(text)) return 'DOUBLE';
+  // Python and spreadsheets write very small and large floats this way, so one of them must not turn its column into text.
+  if (/^-?\d(?:\.\d{1,16})?e[-+]\d\d$/i.test(text)) return 'DOUBLE';
   if (text.length > 24 || !/^-?\d[\d.]*$/.test(text)) return 'VARCHAR';
   const number = Number(text);
   if (Number.isSafeInteger(number) && String(number) === text) return 'BIGINT';

@@ -4,7 +4,7 @@ import { unknownName } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import { sourceColumns } from '../../schemas/task.ts';
 import { cellOf, columnKey, type FileRow, type ReadOptions } from '../../store/files/file-row.ts';
-import type { BadRow, ReadProblem } from '../jobs/problems.ts';
+import type { BadRow, ReadProblem, ReadSetup } from '../jobs/problems.ts';
 import type { Job, JobFailure, Workers } from '../jobs/workers.ts';
 import type { TaskSetup } from '../task-setup.ts';
 
@@ -14,10 +14,20 @@ export type ReadRow = { place: string } & (
   | { kind: 'failed'; failure: JobFailure }
 );
 
-export function readJob(setup: TaskSetup, timeout: number, asData = false): Job<'read'> {
+export function readJob(
+  setup: TaskSetup,
+  timeout: number,
+  asData = false,
+  purpose?: ReadSetup['purpose'],
+): Job<'read'> {
   const problemOptions = setup.options('problem').values;
   const promptOptions = setup.options('problem', 'prompt').values;
-  return { name: 'read', code: setup.code, timeout, setup: { problemOptions, promptOptions, asData } };
+  return {
+    name: 'read',
+    code: setup.code,
+    timeout,
+    setup: { problemOptions, promptOptions, asData, purpose },
+  };
 }
 
 /** Turns rows of users' files into a task's problems. `load` and `rollmill score` share it. */
@@ -32,6 +42,7 @@ export class ProblemReader {
     renamed: Record<string, string>,
     timeout: number,
     private readonly workers: Workers,
+    purpose: ReadSetup['purpose'] = 'load',
   ) {
     const fields = sourceColumns(setup.task);
     const names = Object.keys(fields);
@@ -48,13 +59,17 @@ export class ProblemReader {
       required: this.mapping.filter(([name]) => isRequired(name)).map(([, file]) => file),
       used: this.mapping.map(([, file]) => file),
     };
-    this.job = readJob(setup, timeout);
+    this.job = readJob(setup, timeout, false, purpose);
   }
 
   async read(rows: readonly FileRow[]): Promise<ReadRow[]> {
-    const items = rows.flatMap(({ cells }) =>
-      cells ? [Object.fromEntries(this.mapping.map(([name, file]) => [name, cellOf(cells, file)]))] : [],
-    );
+    const items: Options[] = [];
+    for (const { cells } of rows) {
+      if (!cells) continue;
+      const item: Options = {};
+      for (const [name, file] of this.mapping) item[name] = cellOf(cells, file);
+      items.push(item);
+    }
     const results = (await this.workers.map(this.job, items)).values();
     return rows.map(({ place, cells, fault }): ReadRow => {
       const result = cells && results.next().value;

@@ -1,3 +1,4 @@
+import { UsageError } from '../../schemas/errors.ts';
 import { isPlainObject } from '../../schemas/hash.ts';
 import { inMebibytes, MAX_NESTING, MAX_ROW_BYTES } from '../../schemas/limits.ts';
 
@@ -23,6 +24,11 @@ export const columnKey = (name: string): string =>
     .toWellFormed()
     .toLowerCase()
     .normalize();
+
+export function checkDistinct(keys: readonly string[], place: string): void {
+  const repeated = keys.find((key, index) => key !== '' && keys.indexOf(key) !== index);
+  if (repeated) throw new UsageError(`${place}: two columns are named "${repeated}". Rename one.`);
+}
 
 /** A cell, or null. A column may be named "constructor", which every object inherits. */
 export const cellOf = (cells: Record<string, unknown>, column: string): unknown =>
@@ -54,8 +60,10 @@ function keysFor(names: string[]): typeof last {
 }
 
 export function objectRow(value: unknown, place: string): FileRow {
-  if (!isPlainObject(value)) return { place, fault: 'The row is not a JSON object.' };
-  if (isTooDeep(value, 1)) return { place, fault: `The row nests more than ${MAX_NESTING} levels deep.` };
+  if (!isPlainObject(value))
+    return { place, fault: 'The row is not a JSON object. Write it as {"column": value}.' };
+  if (isTooDeep(value, 1))
+    return { place, fault: `The row nests more than ${MAX_NESTING} levels deep. Flatten it.` };
   const { names, keys, areSame, areDistinct } = keysFor(Object.keys(value));
   if (areSame) return { place, cells: value };
   if (!areDistinct) return { place, fault: 'Two of its keys differ only in letter case. Rename one.' };

@@ -1,5 +1,7 @@
 import { MAX_ROW_BYTES } from '../../schemas/limits.ts';
 
+const PLAIN_TEXT = /[^"\\\n]*/y;
+
 export interface Item {
   text: string;
   line: number;
@@ -21,6 +23,8 @@ export class JsonItems {
   private isInList: boolean;
   private isInText = false;
   private isEscaped = false;
+  /** In a comment or a code fence, outside every value. */
+  private isInRemark = false;
   private lastText = '';
   private key = '';
   private item: Item | undefined;
@@ -48,9 +52,13 @@ export class JsonItems {
       this.item = undefined;
     };
     for (let at = 0; at < piece.length; at++) {
-      const character = piece[at] as string;
+      if (this.isInText && !this.isEscaped) at = this.skipPlainText(piece, at);
+      const character = piece[at];
+      if (character === undefined) break;
       if (character === '\n') this.line++;
       if (this.isInText) this.readText(character);
+      else if (this.isInRemark) this.isInRemark = character !== '\n';
+      else if (this.depth === 0 && !this.item && '#/`'.includes(character)) this.isInRemark = true;
       else if (character === ']' || character === '}') {
         if (this.depth === this.itemDepth) finish(at);
         if (--this.depth === this.itemDepth) finish(at + 1);
@@ -62,10 +70,22 @@ export class JsonItems {
     return items;
   }
 
+  private skipPlainText(piece: string, from: number): number {
+    PLAIN_TEXT.lastIndex = from;
+    PLAIN_TEXT.test(piece);
+    this.noteText(piece, from, PLAIN_TEXT.lastIndex);
+    return PLAIN_TEXT.lastIndex;
+  }
+
+  /** Text directly inside the top-level value may turn out to be a key. */
+  private noteText(piece: string, from: number, to: number): void {
+    if (this.depth === 1) this.lastText = (this.lastText + piece.slice(from, to)).slice(0, 200);
+  }
+
   private readText(character: string): void {
     this.isInText = this.isEscaped || character !== '"';
     this.isEscaped = !this.isEscaped && character === '\\';
-    if (this.depth === 1 && this.isInText && this.lastText.length < 200) this.lastText += character;
+    if (this.isInText) this.noteText(character, 0, 1);
   }
 
   /** Notes a character outside text, and tells whether an item begins with it. */

@@ -44,8 +44,12 @@ export const parseExactly = (text: string): unknown =>
 export function jsonRow(text: string, place: string): FileRow {
   try {
     // Joining files leaves a byte-order mark at the start of a line; `trim` takes it too.
-    return oversized(text, place) ?? objectRow(parseExactly(text.trim()), place);
+    const json = text.trim();
+    // Lines cut from a list keep their commas.
+    return (
+      oversized(text, place) ?? objectRow(parseExactly(json.endsWith('},') ? json.slice(0, -1) : json), place)
+    );
   } catch (error) {
-    return { place, fault: `${NOT_JSON} ${preview(messageOf(error), 160)}` };
+    return { place, fault: `${NOT_JSON} ${preview(messageOf(error), 160)}. Mend or remove it.` };
   }
 }

@@ -7,6 +7,9 @@ import { peek } from './text.ts';
 
 /** The layout of a file is told from this many characters. */
 const LAYOUT_SEARCH = 256 * 1024;
+/** A blank line, a comment, or the fence around JSON that was copied from a chat. */
+const NO_ROW = /^\s*(?:$|#|\/\/|```[a-z]*\s*$)/i;
+const PREAMBLE = /^(?:\s*(?:#|\/\/|```).*)+/;
 
 async function* readLines(
   text: AsyncIterable<string>,
@@ -19,7 +22,7 @@ async function* readLines(
     const rows: FileRow[] = [];
     for (const line of lines) {
       number++;
-      if (/\S/.test(line)) rows.push(jsonRow(line, `${name}:${number}`));
+      if (!NO_ROW.test(line)) rows.push(jsonRow(line, `${name}:${number}`));
     }
     return rows;
   }
@@ -61,7 +64,7 @@ async function* readDocument(
     const rows: FileRow[] = [];
     for (const { text: json, line, key } of scanner.write(piece)) {
       const row = jsonRow(json, `${name}:${line}, item ${count + 1}`);
-      if (row.fault?.startsWith(NOT_JSON)) throw new UsageError(`${row.place}: ${row.fault}. Mend it.`);
+      if (row.fault?.startsWith(NOT_JSON)) throw new UsageError(`${row.place}: ${row.fault}`);
       if (key === (layout.key ?? '')) {
         rows.push(row);
         count++;
@@ -91,7 +94,8 @@ export async function* readJson(
   name: string,
   { required, used }: ReadOptions,
 ): AsyncGenerator<FileRow[]> {
-  const [start, whole] = await peek(text, (seen) => seen.length >= LAYOUT_SEARCH);
+  const [seen, whole] = await peek(text, ({ length }) => length >= LAYOUT_SEARCH);
+  const start = seen.replace(PREAMBLE, '');
   const wanted = [...required, ...used];
   if (/^\s*\[(?:\s*[{\]]|[ \t]*[\r\n]|\s*$)/.test(start))
     return yield* readDocument(whole, name, { depth: 1 }, wanted);

@@ -17,10 +17,12 @@ export interface Header {
   delimiter: string;
   line: number;
   names: string[];
+  /** A space follows each delimiter, as in `question, answer`, and is no part of the cell. */
+  isSpaced: boolean;
 }
 
-function firstRecord(text: string, delimiter: string): string[] {
-  const [cells = []] = parse(text, { ...DIALECT, delimiter, skip_records_with_error: true, to: 1 });
+function firstRecord(text: string, delimiter: string, ltrim = false): string[] {
+  const [cells = []] = parse(text, { ...DIALECT, delimiter, ltrim, skip_records_with_error: true, to: 1 });
   return cells;
 }
 
@@ -36,7 +38,11 @@ export function findHeader(start: string, { required, used }: ReadOptions): Head
   for (let index = stated ? 1 : 0; index < lines.length; index++) {
     const text = lines.slice(index).join('\n');
     for (const delimiter of stated ? [stated] : DELIMITERS) {
-      const header = { delimiter, line: index + 1, names: firstRecord(text, delimiter).map(columnKey) };
+      const cells = firstRecord(text, delimiter);
+      const isSpaced =
+        delimiter !== '\t' && cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' '));
+      const typed = isSpaced ? firstRecord(text, delimiter, true) : cells;
+      const header = { delimiter, line: index + 1, names: typed.map(columnKey), isSpaced };
       if (width(header) === 0) continue;
       const gain = best ? found(header.names) - found(best.names) : 1;
       const isRival = best?.line === header.line || (best && found(best.names) === 0 && width(best) === 1);

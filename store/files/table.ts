@@ -3,7 +3,7 @@ import { CsvError, parse } from 'csv-parse';
 import { parse as parseText } from 'csv-parse/sync';
 import { codeOf, messageOf, UsageError } from '../../schemas/errors.ts';
 import { inMebibytes, MAX_ROW_BYTES } from '../../schemas/limits.ts';
-import { columnKey, type FileRow, oversized, type ReadOptions } from './file-row.ts';
+import { checkDistinct, columnKey, type FileRow, oversized, type ReadOptions } from './file-row.ts';
 import { DIALECT, findHeader, HEADER_SEARCH, type Header } from './table-header.ts';
 import { peek } from './text.ts';
 
@@ -12,6 +12,8 @@ const BATCH_ROWS = 1024;
 const BATCH_LENGTH = 1024 * 1024;
 /** A row over the limit is a bad row. One this far over is taken for a quote that never closes. */
 const RUNAWAY_BYTES = 2 * MAX_ROW_BYTES;
+/** Around a table that was copied from a chat. */
+const FENCE = /^\s*```[a-z]*\s*$/i;
 
 /** Spreadsheets that part cells with semicolons write 3,5 for 3.5, and some write 1.234 for 1234. */
 function withDecimalPoint(cell: string, decimal: ReadOptions['decimal']): string | undefined {
@@ -48,10 +50,27 @@ function tableRow(record: string[], header: Header, options: ReadOptions, place:
 }
 
 /** Quotes inside a cell are let pass, but not one that opens a cell by mistake and swallows the next rows. */
-function hasStrayQuote(record: string[], raw: string, { delimiter }: Header): boolean {
+function hasStrayQuote(record: string[], raw: string, { delimiter, names, isSpaced }: Header): boolean {
+  // TSV is often written with no quoting, and a later quote may then seem to close the cell. Each line is a whole row.
+  const isRow = (line: string): boolean => /^\S/.test(line) && line.split('\t').length === names.length;
+  if (
+    delimiter === '\t' &&
+    names.length > 1 &&
+    raw
+      .trimEnd()
+      .split(/\r\n|\n|\r/)
+      .every(isRow)
+  )
+    return true;
   if (!record.some((cell) => cell.startsWith('"') && /[\r\n]/.test(cell))) return false;
   return (
-    parseText(raw, { ...DIALECT, delimiter, relax_quotes: false, skip_records_with_error: true }).length === 0
+    parseText(raw, {
+      ...DIALECT,
+      delimiter,
+      ltrim: isSpaced,
+      relax_quotes: false,
+      skip_records_with_error: true,
+    }).length === 0
   );
 }
 
@@ -72,17 +91,14 @@ export async function* readTable(
   const [start, whole] = await peek(text, (seen) => seen.length >= HEADER_SEARCH);
   const header = findHeader(start, options);
   if (!header) return;
-  const repeated = header.names.find(
-    (column, index) => column !== '' && header.names.indexOf(column) !== index,
-  );
-  if (repeated)
-    throw new UsageError(`${name}:${header.line}: two columns are named "${repeated}". Rename one.`);
+  checkDistinct(header.names, `${name}:${header.line}`);
 
   let line = 1;
   let length = 0;
   const parser = parse({
     ...DIALECT,
     delimiter: header.delimiter,
+    ltrim: header.isSpaced,
     max_record_size: RUNAWAY_BYTES,
     raw: true,
     on_record(parsed) {
@@ -92,7 +108,7 @@ export async function* readTable(
       const breaks = record.reduce((sum, cell) => sum + (cell.match(/\r\n|\n|\r/g)?.length ?? 0), 0);
       if (breaks > 0 && hasStrayQuote(record, raw, header)) throw new CsvError('CSV_QUOTE_NOT_CLOSED', '');
       line += breaks + 1;
-      const isBlank = record.every((cell) => cell.trim() === '');
+      const isBlank = record.every((cell) => cell.trim() === '') || FENCE.test(raw);
       const isHeader = header.names.every(
         (column, index) => column === columnKey(record[index]?.slice(0, 200) ?? ''),
       );
