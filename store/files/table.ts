@@ -20,8 +20,9 @@ function withDecimalPoint(cell: string, decimal: ReadOptions['decimal']): string
   const text = cell.trim();
   if (decimal === 'point') return cell;
   if (decimal === undefined && /^-?[1-9]\d{0,2}[.,]\d{3}$/.test(text)) return undefined;
-  const isCommaNumber = /^-?(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+) ?%?$/.test(text);
-  return isCommaNumber ? text.replaceAll('.', '').replace(',', '.') : cell;
+  const isCommaNumber =
+    /^-?(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|(?:\d+|[1-9]\d{0,2}(?:\s\d{3})+),\d+) ?%?$/.test(text);
+  return isCommaNumber ? text.replace(/[.\s](?=\d)/g, '').replace(',', '.') : cell;
 }
 
 function tableRow(record: string[], header: Header, options: ReadOptions, place: string): FileRow {

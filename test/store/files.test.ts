@@ -165,12 +165,17 @@ describe('files as people save them', () => {
   });
 
   test('a decimal comma is read, and a doubtful one waits for "decimal"', async () => {
-    const text = 'question;answer\na;3,5\nb;1.234,5\nc;1.234\n';
+    const text = 'question;answer\na;3,5\nb;1.234,5\nb;1\u00A0234,5\nc;1.234\n';
     const answers = async (options?: ScoreOptions) =>
       (await read('d.csv', text, options)).map((row) => (Array.isArray(row) ? row[1] : row));
-    expect(await answers()).toEqual(['3.5', '1234.5', expect.stringMatching(/d.csv:4: .*Set "decimal"/)]);
-    expect(await answers({ decimal: 'comma' })).toEqual(['3.5', '1234.5', '1234']);
-    expect(await answers({ decimal: 'point' })).toEqual(['3,5', '1.234,5', '1.234']);
+    expect(await answers()).toEqual([
+      '3.5',
+      '1234.5',
+      '1234.5',
+      expect.stringMatching(/d.csv:5: .*Set "decimal"/),
+    ]);
+    expect(await answers({ decimal: 'comma' })).toEqual(['3.5', '1234.5', '1234.5', '1234']);
+    expect(await answers({ decimal: 'point' })).toEqual(['3,5', '1.234,5', '1\u00A0234,5', '1.234']);
   });
 });
 
