@@ -3,7 +3,7 @@ import type { StageProgress } from '../api/run.ts';
 import { forTerminal, say, table } from './output.ts';
 
 /** Seconds over which a rate is measured, and between plain lines in a log. */
-const RATE_WINDOW = 20;
+const RATE_WINDOW = 60;
 const LOG_INTERVAL = 10;
 
 export interface Display {
@@ -13,6 +13,11 @@ export interface Display {
 }
 
 const now = (): number => performance.now() / 1000;
+
+function formatRate(perSecond: number): string {
+  const [rate, unit] = perSecond < 1 ? [perSecond * 60, 'min'] : [perSecond, 's'];
+  return `${rate < 10 ? rate.toFixed(1) : formatCount(rate)}/${unit}`;
+}
 
 /** Gives each stage's cells: rows, rate, time left, cost and failures. */
 function meter(): (stages: StageProgress[]) => string[][] {
@@ -29,7 +34,7 @@ function meter(): (stages: StageProgress[]) => string[][] {
       return [
         name,
         total === null || done ? formatCount(rows) : `${formatCount(rows)}/${formatCount(total)}`,
-        isMoving ? `${rate < 10 ? rate.toFixed(1) : formatCount(rate)}/s` : '-',
+        isMoving ? formatRate(rate) : '-',
         done ? 'done' : isMoving && total !== null ? formatDuration(Math.max(0, total - rows) / rate) : '-',
         formatDollars(cost),
         formatCount(failed),

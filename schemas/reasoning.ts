@@ -1,5 +1,6 @@
 const OPEN = '<think>';
 const CLOSE = '</think>';
+const LONG_TAG = /(<\/?think)ing>/g;
 
 export interface SplitReply {
   reply: string;
@@ -11,10 +12,10 @@ export interface SplitReply {
  * ends a block too. An unclosed block is reasoning with no answer.
  */
 export function splitReasoning(content: string, given: string | null = null): SplitReply {
-  if (!content.includes('think>')) return { reply: content, reasoning: given || null };
+  if (!/<\/?think(?:ing)?>/.test(content)) return { reply: content, reasoning: given || null };
   const thoughts = [given ?? ''];
   const said: string[] = [];
-  const parts = content.split(CLOSE);
+  const parts = content.replace(LONG_TAG, '$1>').split(CLOSE);
   const last = parts.pop() ?? '';
   for (const part of parts) {
     const start = part.indexOf(OPEN);

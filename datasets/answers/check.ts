@@ -85,8 +85,9 @@ function read(reply: string, reader: AnswerReader): Reading {
 
 /** The reply without its reasoning and what it has struck out. */
 function finalText(reply: string): string {
-  const said = splitReasoning(reply.replace(/(<\/?think)ing>/g, '$1>')).reply;
-  return said.replace(/~~[^~\n]{1,200}~~/g, '').replaceAll('’', "'");
+  return splitReasoning(reply)
+    .reply.replace(/~~[^~\n]{1,200}~~/g, '')
+    .replaceAll('’', "'");
 }
 
 /**

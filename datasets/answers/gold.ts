@@ -32,7 +32,15 @@ function withoutWorking(written: string): string {
   return (findCommitments(written)[0]?.text ?? written).trim();
 }
 
+let last: { written: string; gold: Gold | Unreadable } | undefined;
+
+/** Each problem asks for its gold several times in a row, so the last one is remembered. */
 export function readGold(written: string): Gold | Unreadable {
+  if (last?.written !== written) last = { written, gold: parseGold(written) };
+  return last.gold;
+}
+
+function parseGold(written: string): Gold | Unreadable {
   const text = withoutWorking(written);
   if (text.length > MAX_GOLD_LENGTH || text.includes('\n')) {
     return unreadable('Too long for a final answer. End a worked solution with "#### " and the answer.');
@@ -41,6 +49,9 @@ export function readGold(written: string): Gold | Unreadable {
   if (plain === '') return unreadable('There is no final answer.');
   if (/^(?:nan|#(?:n\/a|div\/0!|value!|ref!|name\?|num!|null!))$/i.test(plain)) {
     return unreadable('It is an error value from a spreadsheet or data frame.');
+  }
+  if (/^(?:\(\$?\d+(?:,\d{3})*\.\d+\)|\$?\d[\d,.]*-)$/.test(plain)) {
+    return unreadable('It may be a negative number as accounts write it. Put a minus sign first.');
   }
   const letter = /^\(?([A-J])\)?$/i.exec(plain)?.[1];
   if (letter) return { kind: 'choice', text, letter: letter.toUpperCase() };

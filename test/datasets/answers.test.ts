@@ -38,12 +38,19 @@ test.each([
   expect(checkAnswer(reply, '1250', { lowestTerms: true })).toEqual(expected);
 });
 
-test.each(['', 'NaN', '#DIV/0!', '1/0', '3,5', 'Some working\nwith no end', 'Working\n#### '])(
-  'refuses the gold %j',
-  (gold) => {
-    expect(() => checkAnswer('Answer: 3', gold)).toThrow(UsageError);
-  },
-);
+test.each([
+  '',
+  'NaN',
+  '#DIV/0!',
+  '1/0',
+  '3,5',
+  '(3.75)',
+  '3.75-',
+  'Some working\nwith no end',
+  'Working\n#### ',
+])('refuses the gold %j', (gold) => {
+  expect(() => checkAnswer('Answer: 3', gold)).toThrow(UsageError);
+});
 
 test('the command scores each row in order, with the tolerance given', async () => {
   const rows = ['Answer: 3.14', '', 'Answer: 3.2'].map((reply) => ({

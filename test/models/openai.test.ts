@@ -25,17 +25,18 @@ describe('replies', () => {
       { content: 'So 1.', reasoning_content: 'Hm.' },
       { content: '<think>\nHm.\n</think>\n\nSo 1.' },
       { content: 'Hm.</think>So 1.' },
+      { content: '<thinking>Hm.</thinking> So 1.' },
     ];
     const server = await mockServer(({ index }) => completion(messages[index] as object));
-    const project = qaProject(server.url, 4, { stages: { sft: exportAs('chat', 'jsonl') } });
+    const project = qaProject(server.url, 5, { stages: { sft: exportAs('chat', 'jsonl') } });
     await project.run();
     project.remove('.rollmill/shards');
     expect((await project.run()).calls).toBe(0);
     expect(await project.sql('select reply, reasoning from results')).toEqual(
-      Array(4).fill({ reply: 'So 1.', reasoning: 'Hm.' }),
+      Array(5).fill({ reply: 'So 1.', reasoning: 'Hm.' }),
     );
     expect(exported(project, 'chat-jsonl').map((row) => row.messages[1].content)).toEqual(
-      Array(4).fill('<think>\nHm.\n</think>\n\nSo 1.'),
+      Array(5).fill('<think>\nHm.\n</think>\n\nSo 1.'),
     );
   });
 

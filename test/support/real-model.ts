@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { run } from 'rollmill';
+import type { TestContext } from 'vitest';
+import { need, program, until } from './environment.ts';
+import { Project, start } from './project.ts';
+
+export const SMOLLM = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+
+/** The tests' own cache of models, so that its one converted file is known to be SmolLM2. */
+export const MODEL_CACHE = join(homedir(), '.cache', 'rollmill-tests');
+
+/** Has rollmill download and convert the model, and gives its GGUF file. Without the hub, the test is skipped. */
+export async function smolLm(context: TestContext) {
+  process.env.ROLLMILL_CACHE = MODEL_CACHE;
+  const planned = run(
+    {
+      models: { m: { provider: 'local', model: SMOLLM } },
+      stages: {
+        made: { use: 'generate', task: 'arithmetic', count: 1 },
+        none: { use: 'select', from: 'made', where: 'false' },
+        replies: { use: 'rollout', from: 'none', model: 'm' },
+      },
+    },
+    { store: new Project().folder },
+  );
+  const failure = await planned.then(
+    () => undefined,
+    (error: Error) => error,
+  );
+  if (failure && !/Cannot reach|answered \d+|broke off/.test(failure.message)) throw failure;
+  need(context, !failure, `${SMOLLM} from the Hugging Face hub`);
+  const folder = join(MODEL_CACHE, 'models/converted');
+  return join(folder, readdirSync(folder).find((name) => name.endsWith('.gguf')) as string);
+}
+
+/** Serves SmolLM2 with llama.cpp, and gives the base URL. */
+export async function llamaServer(context: TestContext) {
+  const command = need(context, program('llama-server'), 'llama-server');
+  const weights = await smolLm(context);
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  start(command, ['--model', weights, '--port', String(port), '--parallel', '4', '--ctx-size', '8192'], '.');
+  const url = `http://127.0.0.1:${port}`;
+  await until(() =>
+    fetch(`${url}/health`).then(
+      ({ ok }) => ok,
+      () => false,
+    ),
+  );
+  return `${url}/v1`;
+}
