@@ -2,6 +2,7 @@ import type { Model } from '../models/model.ts';
 import { readPipeline } from '../pipelines/file/pipeline.ts';
 import { ModelSet } from '../pipelines/model-set.ts';
 import { Stop } from '../pipelines/stop.ts';
+import { Halt } from '../schemas/errors.ts';
 import type { PipelineInput, SettingsOf } from '../schemas/pipeline.ts';
 import { Calls } from '../stages/calls.ts';
 import { bindRoles } from '../stages/score/scorer.ts';
@@ -43,7 +44,11 @@ export async function lendModels(
     notify,
     note: notify,
   });
-  const close = (): Promise<void> => models.close().finally(release);
+  async function close(): Promise<void> {
+    stop.interrupt(new Halt('Scoring has ended.'));
+    await models.settled();
+    await models.close().finally(release);
+  }
   const bindings = pipeline.stages
     .filter(({ kind }) => kind === 'score')
     .map(({ settings }) => (settings as SettingsOf<'score'>).models);

@@ -91,6 +91,11 @@ export class Model {
     }
   }
 
+  /** Resolves once no call is under way, even one whose caller has gone. */
+  async settled(): Promise<void> {
+    while (this.pending.size > 0) await Promise.allSettled(this.pending.values());
+  }
+
   private answer(call: Call, source: Answer['source']): Answer {
     const { key, run, stage, model, rollout_id, time, seconds, tries, lasting, ...outcome } = call;
     if (outcome.reply !== null) Object.assign(outcome, splitReasoning(outcome.reply, outcome.reasoning));

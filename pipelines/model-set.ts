@@ -47,14 +47,25 @@ export class ModelSet {
     return this.opened.get(name) as Promise<Model | undefined>;
   }
 
+  /** Waits for the calls in flight. A stopped worker leaves its calls behind, and they are being paid for. */
+  settled(): Promise<void> {
+    return this.each((model) => model.settled());
+  }
+
   /** Gives up the calls in flight. */
-  async abandon(): Promise<void> {
-    await Promise.allSettled([...this.opened.values()].map(async (model) => (await model)?.provider.close()));
+  abandon(): Promise<void> {
+    return this.each((model) => model.provider.close());
   }
 
   async close(): Promise<void> {
     await this.abandon();
     await this.journal?.close();
+  }
+
+  private async each(work: (model: Model) => Promise<void>): Promise<void> {
+    await Promise.allSettled(
+      [...this.opened.values()].map((opening) => opening.then((model) => model && work(model))),
+    );
   }
 
   private async open(name: string): Promise<Model | undefined> {

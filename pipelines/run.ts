@@ -129,6 +129,7 @@ class Run {
       this.save();
       const saving = setInterval(() => this.guard(() => this.save()), SAVE_INTERVAL);
       await execute(stages, stop, workers.size);
+      await models.settled();
       clearInterval(saving);
       await this.conclude().catch((error: unknown) => stop.absorb(error));
     } finally {

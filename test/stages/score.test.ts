@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { size } from '../support/environment.ts';
+import { size, until } from '../support/environment.ts';
 import { failure, mockServer } from '../support/server.ts';
 import { scoringProject } from '../support/tasks.ts';
 
@@ -134,6 +134,18 @@ describe('a task that asks a model', () => {
         .map((line) => JSON.parse(line).reward),
     ).toEqual([...Array(40).keys()]);
     expect(server.calls.length).toBe(40);
+  });
+
+  test('keeps the replies that are in flight when the run is interrupted', async () => {
+    const stop = new AbortController();
+    const server = await mockServer(async ({ index }) => {
+      await until(() => server.calls.length === 20);
+      stop.abort();
+      return sleep(500, String(index));
+    });
+    const project = scoringProject(JUDGED, numbered(20), { models: { judge: 'big' } }, judge(server.url));
+    expect(await project.run({ signal: stop.signal })).toMatchObject({ status: 'incomplete', calls: 20 });
+    expect(await project.run()).toMatchObject({ status: 'complete', calls: 0 });
   });
 
   test('gets a null reward for a failed call, even if it catches the error', async () => {
