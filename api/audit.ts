@@ -110,14 +110,10 @@ async function check(
   ).flat();
   if (problems.length === 0) return [unchecked('all', 'The task has neither "generate" nor "examples".')];
   const players = playersOf(setup, workers);
-  const rewards = await meanRewards(
-    players,
-    problems,
-    new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles: lent?.roles }),
-    lent,
-  );
+  const scorer = new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles: lent?.roles });
+  const rewards = await meanRewards(players, problems, scorer, lent);
   const least =
-    task.expertAtLeast ?? Object.values(task.weights).reduce((sum, weight) => sum + Math.max(0, weight), 0);
+    task.expertAtLeast ?? Object.values(scorer.weights).reduce((sum, weight) => sum + Math.max(0, weight), 0);
   const expert = task.policies?.expert ? (rewards[0] as number) : least;
   const findings = players.map(({ name, atMost }, index) => {
     const reward = rewards[index] as number;

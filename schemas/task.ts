@@ -88,6 +88,8 @@ export interface Task<
   ): Score[] | Promise<Score[]>;
   /** The reward is the sum of weight times criterion. */
   weights: Record<string, number>;
+  /** Weights that options set, in place of those in `weights`. A `score` stage's own weights win over both. */
+  weightsFor?(options: Values<P & W & S>): Record<string, number>;
   /** The models that scoring needs, which a stage binds by name. */
   roles?: readonly Role[];
   /** Scripted players. `audit` needs `expert` and `random`. */

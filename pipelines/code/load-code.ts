@@ -41,6 +41,7 @@ const taskSchema = z
     weights: z
       .record(z.string(), z.number())
       .refine((weights) => Object.keys(weights).length > 0, 'Give at least one criterion.'),
+    weightsFor: callable.optional(),
     roles: z.array(z.string()).optional(),
     policies: z.record(z.string(), callable).optional(),
     cheats: z.record(z.string(), z.strictObject({ reply: callable, atMost: z.number() })).optional(),

@@ -1,7 +1,9 @@
+import { z } from 'zod';
 import type { Model } from '../../models/model.ts';
-import { atSetting, settingError } from '../../schemas/errors.ts';
+import { atSetting, describeFault, settingError, UsageError } from '../../schemas/errors.ts';
 import type { ScoreFields } from '../../schemas/rows.ts';
 import type { Reply, Score } from '../../schemas/task.ts';
+import { check } from '../../schemas/validate.ts';
 import { type Calls, checkBudgeted, checkModelName } from '../calls.ts';
 import type { Job, JobFailure, Workers } from '../jobs/workers.ts';
 import type { StageContext } from '../stage.ts';
@@ -28,6 +30,18 @@ export function weigh(criteria: Record<string, number>, weights: Record<string, 
   return Object.keys(weights)
     .sort()
     .reduce((sum, name) => sum + (weights[name] ?? 0) * (criteria[name] ?? 0), 0);
+}
+
+/** The task's weights under its options. A slip in `weightsFor` must not pass for a low reward. */
+function weightsOf(setup: TaskSetup): Record<string, number> {
+  const { name, weights, weightsFor } = setup.task;
+  if (!weightsFor) return weights;
+  const fields = Object.keys(weights).map((criterion) => [criterion, z.number()] as const);
+  const given = weightsFor(setup.options('problem', 'prompt', 'score').values);
+  const checked = check(z.strictObject(Object.fromEntries(fields)), given);
+  if (!checked.faults) return checked.value;
+  const faults = checked.faults.map(describeFault).join(' ');
+  throw new UsageError(`"weightsFor" of the task "${name}" must give a number for each criterion. ${faults}`);
 }
 
 const ERROR_TYPES: Record<JobFailure['type'], string> = {
@@ -78,7 +92,7 @@ export class Scorer {
       roles?: Map<string, Model>;
     },
   ) {
-    const entries = Object.entries(setup.task.weights);
+    const entries = Object.entries(weightsOf(setup));
     this.weights = Object.fromEntries(
       entries.map(([name, weight]) => [name, settings.weights?.[name] ?? weight]),
     );
