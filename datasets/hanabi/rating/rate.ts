@@ -1,0 +1,76 @@
+import type { View } from '../engine/view.ts';
+import { covariance, type Estimate, estimate, meanOf, variance } from './estimates.ts';
+import { Rollouts } from './rollouts.ts';
+
+/** A loss of this many points, or more, rates -1. It is fixed, since scaling by position would inflate noise. */
+export const POINTS_SCALE = 2;
+/** Where all moves lie this close in points, the ratings would teach nothing but noise. */
+const FLAT_SPAN = 0.25;
+
+/** Every move gets this many rollouts, times the spread of its outcomes in points where that is above 1. */
+const LEAST_ROLLOUTS = 60;
+const STEP = 20;
+const MOST_ROLLOUTS = 380;
+/** A move is clearly behind when it trails the leader by this many standard errors, less a gap that does not matter. */
+const CONFIDENCE = 1.4;
+const NEAR_TIE = 0.035;
+
+export interface RatedMove extends Estimate {
+  /** The move's id. Its action is its index in the list. */
+  move: number;
+  /** 1 for the best move, so that clipping at 0 still pays for good ones. */
+  rating: number;
+}
+
+function needsMore(outcomes: number[], leader: number[], leaderVariance: number): boolean {
+  const count = outcomes.length;
+  const spread = variance(outcomes);
+  if (count < LEAST_ROLLOUTS * Math.sqrt(spread)) return true;
+  const gapVariance = Math.max(0, spread + leaderVariance - 2 * covariance(outcomes, leader));
+  return meanOf(leader) - meanOf(outcomes) + NEAR_TIE < CONFIDENCE * Math.sqrt(gapVariance / count);
+}
+
+const rounded = (value: number): number => Math.round(value * 1e4) / 1e4 + 0;
+
+function ratingsOf({ moves, outcomes }: Rollouts): RatedMove[] {
+  const estimates = estimate(outcomes);
+  const best = Math.max(...estimates.map(({ mean }) => rounded(mean)));
+  return estimates.map(({ mean, standardError, rollouts }, action) => ({
+    move: moves[action] as number,
+    rating: rounded(Math.max(-1, 1 - (2 * (best - rounded(mean))) / POINTS_SCALE)),
+    mean: rounded(mean),
+    standardError: rounded(standardError),
+    rollouts,
+  }));
+}
+
+/** Rates every legal move, and spends less on those that are clearly behind. The same view gives the same ratings. */
+export function rateMoves(view: View): RatedMove[] {
+  const rollouts = new Rollouts(view);
+  const outcomesOf = (action: number): number[] => rollouts.outcomes[action] as number[];
+  let running = [...rollouts.moves.keys()];
+  rollouts.run(running, LEAST_ROLLOUTS);
+  for (let count = LEAST_ROLLOUTS; count < MOST_ROLLOUTS; count += STEP) {
+    const means = running.map((action) => meanOf(outcomesOf(action)));
+    const leader = running[means.indexOf(Math.max(...means))] as number;
+    const leaderVariance = variance(outcomesOf(leader));
+    // The leader runs to the end even alone, because its error is part of every rating.
+    running = running.filter(
+      (action) => action === leader || needsMore(outcomesOf(action), outcomesOf(leader), leaderVariance),
+    );
+    rollouts.run(running, STEP);
+  }
+  return ratingsOf(rollouts);
+}
+
+/** The plain way, with `count` rollouts for every move. Another `draw` judges on fresh worlds. */
+export function rateEvenly(view: View, count: number, draw?: string | number): RatedMove[] {
+  const rollouts = new Rollouts(view, draw);
+  rollouts.run([...rollouts.moves.keys()], count);
+  return ratingsOf(rollouts);
+}
+
+export function isFlat(rated: readonly Estimate[]): boolean {
+  const means = rated.map(({ mean }) => mean);
+  return Math.max(...means) - Math.min(...means) < FLAT_SPAN;
+}
