@@ -5,7 +5,16 @@ import { execute } from './support/command.mjs';
 import { figure, targetTable } from './support/markdown.mjs';
 import { inProject } from './support/paths.mjs';
 
-const NAMES = ['throughput', 'slots', 'rerun', 'memory', 'checker'];
+const NAMES = [
+  'throughput',
+  'slots',
+  'rerun',
+  'memory',
+  'checker',
+  'hanabi-engine',
+  'hanabi-bots',
+  'hanabi-rater',
+];
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0, such as 2000.');
