@@ -2,6 +2,7 @@ import { chance } from './bots/habits.ts';
 import { BOTS } from './bots/index.ts';
 import { type Deduction, deductionOf, knowledgeText } from './deduction.ts';
 import { Copies } from './engine/cards.ts';
+import { touchedBy } from './engine/hands.ts';
 import type { View } from './engine/view.ts';
 import { bestAction, type HanabiProblem } from './problem.ts';
 import { describeMove } from './prompt/describe.ts';
@@ -29,8 +30,8 @@ function reasonFor(view: View, move: number): string {
     return `I ${text}. Hints leave ${knowledgeText(knowledge)}, and by the cards in sight it is ${counts}.`;
   }
   const seat = table.seatAfter(table.mover, table.offsetOf(move));
-  const touched = view.touched(seat, table.clueOf(move));
-  const cards = view.hand(seat).flatMap((card, slot) => {
+  const touched = touchedBy(view.hand(seat), table.clueOf(move));
+  const cards = view.cards(seat).flatMap((card, slot) => {
     if (((touched >> slot) & 1) === 0) return [];
     const kinds = { useless: table.useless, playable: table.playable, 'a last copy': table.critical };
     const [kind = 'needed later'] = Object.entries(kinds).find(([, set]) => set & (1 << card)) ?? [];

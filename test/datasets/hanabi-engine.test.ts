@@ -4,6 +4,7 @@ import { BOTS } from '../../dist/datasets/hanabi/bots/index.js';
 import { knowledgeText } from '../../dist/datasets/hanabi/deduction.js';
 import { cardName, FULL_DECK } from '../../dist/datasets/hanabi/engine/cards.js';
 import { Game } from '../../dist/datasets/hanabi/engine/game.js';
+import { cardIn } from '../../dist/datasets/hanabi/engine/hands.js';
 import { COLOUR_HINTED, RANK_HINTED } from '../../dist/datasets/hanabi/engine/table.js';
 import { readDeck, recording, replay } from '../../dist/datasets/hanabi/replay.js';
 import { Random } from '../../dist/schemas/random.js';
@@ -12,7 +13,7 @@ import { readLines, referenceFile, size } from '../support/environment.ts';
 const SORTED = [...'RYGWB'].flatMap((colour) => [...'1112233445'].map((rank) => colour + rank));
 const range = (count: number) => [...Array(count).keys()];
 const handOf = (game: Game, seat: number) =>
-  range(game.table.held(seat)).map((slot) => game.hands[5 * seat + slot]);
+  range(game.table.held(seat)).map((slot) => cardIn(game.hands[seat], slot));
 
 function snapshotOf(game: Game) {
   const { table } = game;
@@ -123,7 +124,7 @@ test('the longest game keeps its whole history', () => {
 
 test("a view refuses the mover's own cards", () => {
   const { view } = new Game(3).deal(FULL_DECK, 1);
-  expect(() => view.card(1, 0)).toThrow(RangeError);
-  expect(() => view.card(0, 5)).toThrow(RangeError);
-  expect(view.hand(0).map(cardName)).toEqual(['R1', 'R1', 'R1', 'R2', 'R2']);
+  expect(() => view.hand(1)).toThrow(RangeError);
+  expect(() => view.cards(1)).toThrow(RangeError);
+  expect(view.cards(0).map(cardName)).toEqual(['R1', 'R1', 'R1', 'R2', 'R2']);
 });

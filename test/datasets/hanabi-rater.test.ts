@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { BOTS } from '../../dist/datasets/hanabi/bots/index.js';
 import { cardName, FULL_DECK } from '../../dist/datasets/hanabi/engine/cards.js';
 import { Game } from '../../dist/datasets/hanabi/engine/game.js';
+import { cardIn } from '../../dist/datasets/hanabi/engine/hands.js';
 import { problemAt } from '../../dist/datasets/hanabi/position.js';
 import { promptFor, remember, STYLES } from '../../dist/datasets/hanabi/prompt/prompt.js';
 import { isFlat, rateEvenly, rateMoves } from '../../dist/datasets/hanabi/rating/rate.js';
@@ -77,7 +78,7 @@ test('every hand that fits the hints is drawn as often as its copies say', () =>
   for (const seed of range(6)) {
     const { game } = playUntil(seed, 4, (table) => table.deckSize === 3);
     const { table } = game;
-    const ownOf = (world: Game) => [...world.hands.subarray(5 * table.mover, 5 * table.mover + 4)];
+    const ownOf = (world: Game) => range(4).map((slot) => cardIn(world.hands[table.mover], slot));
     const hidden = [...ownOf(game), ...game.deck.subarray(0, 3)].sort();
     // Every way to put four of the seven hidden cards into the four slots.
     const ways = range(7 ** 4)
@@ -107,7 +108,7 @@ test('on the last turn, a mean is the board plus the chance that the card plays'
     const { game } = playUntil(seed, 3, (table) => table.turnsLeft === 1);
     const { table } = game;
     if (table.end) continue;
-    const own = range(5).map((slot) => game.hands[5 * table.mover + slot]);
+    const own = range(5).map((slot) => cardIn(game.hands[table.mover], slot));
     const hands = range(5 ** 5)
       .map((code) => range(5).map((slot) => Math.floor(code / 5 ** slot) % 5))
       .filter((picks) => new Set(picks).size === 5)

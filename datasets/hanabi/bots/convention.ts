@@ -1,4 +1,5 @@
 import { CLUES, Copies, cardsOfClue, countCards, rankOf } from '../engine/cards.ts';
+import { touchedBy } from '../engine/hands.ts';
 import { HINTED, MAX_HAND, MAX_HINTS, type Table } from '../engine/table.ts';
 import type { View } from '../engine/view.ts';
 import { gamble, isSurely, NONE, oldestUnhinted, safestDiscard } from './habits.ts';
@@ -37,7 +38,7 @@ interface Claimed {
 
 function handOf(view: View, seat: number, promises: Int32Array): HeldCard[] {
   const { table } = view;
-  return view.hand(seat).map((card, slot) => {
+  return view.cards(seat).map((card, slot) => {
     const knowledge = table.knowledge(seat, slot);
     const belief = believe(knowledge & table.left.one, promises[MAX_HAND * seat + slot] as number);
     const isHinted = (knowledge & HINTED) !== 0;
@@ -52,7 +53,7 @@ function playWorth(table: Table, card: number, queued: number): number {
 
 function clueWorth(view: View, seat: number, hand: HeldCard[], clue: number, claimed: Claimed): number {
   const { table } = view;
-  const touched = view.touched(seat, clue);
+  const touched = touchedBy(view.hand(seat), clue);
   if (touched === 0) return -Infinity;
   const focus = focusOf(table, seat, touched);
   const atRisk = oldestUnhinted(table, seat);

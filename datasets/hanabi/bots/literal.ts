@@ -1,4 +1,5 @@
 import { CLUES, Copies, cardsOfClue, colourOf, countCards, rankClue, rankOf } from '../engine/cards.ts';
+import { cardIn, cluesOf } from '../engine/hands.ts';
 import { MAX_HAND, MAX_HINTS } from '../engine/table.ts';
 import type { View } from '../engine/view.ts';
 import { gamble, isSurely, NONE, oldestUnhinted, safestDiscard } from './habits.ts';
@@ -17,9 +18,10 @@ function queuedCards(view: View): number {
   let queued = 0;
   for (let offset = 1; offset < table.players; offset++) {
     const seat = table.seatAfter(table.mover, offset);
+    const hand = view.hand(seat);
     for (let slot = table.held(seat) - 1; slot >= 0; slot--) {
       if (isSurely(table.knowledge(seat, slot) & table.left.one, table.playable))
-        queued |= 1 << view.card(seat, slot);
+        queued |= 1 << cardIn(hand, slot);
     }
   }
   return queued;
@@ -28,11 +30,12 @@ function queuedCards(view: View): number {
 /** How far a clue takes a player towards playing the `wanted` cards. */
 function clueWorth(view: View, seat: number, clue: number, wanted: number): number {
   const { table } = view;
+  const hand = view.hand(seat);
   const named = cardsOfClue(clue);
   let worth = 0;
   let counted = 0;
   for (let slot = table.held(seat) - 1; slot >= 0; slot--) {
-    const card = view.card(seat, slot);
+    const card = cardIn(hand, slot);
     const bit = 1 << card;
     const before = table.knowledge(seat, slot) & table.left.one;
     const after = before & (named & bit ? named : ~named);
@@ -57,9 +60,10 @@ function usefulHint(view: View): number {
   let bestWorth = 0;
   for (let offset = 1; offset < table.players; offset++) {
     const seat = table.seatAfter(table.mover, offset);
+    const hand = view.hand(seat);
     const chop = oldestUnhinted(table, seat);
     for (let slot = table.held(seat) - 1; slot >= 0; slot--) {
-      const card = view.card(seat, slot);
+      const card = cardIn(hand, slot);
       const isAtRisk = slot === chop && (table.critical & (1 << card)) !== 0;
       if (!isAtRisk && (wanted & (1 << card)) === 0) continue;
       const bonus = isAtRisk ? WORTH.savedCopy - rankOf(card) : 0;
@@ -81,13 +85,14 @@ function mostTellingHint(view: View): number {
   let most = -1;
   for (let offset = 1; offset < table.players; offset++) {
     const seat = table.seatAfter(table.mover, offset);
-    const hand = view.cardSet(seat);
+    const hand = view.hand(seat);
+    const clues = cluesOf(hand);
     for (let clue = 0; clue < CLUES; clue++) {
+      if (((clues >> clue) & 1) === 0) continue;
       const named = cardsOfClue(clue);
-      if ((hand & named) === 0) continue;
       let ruledOut = 0;
       for (let slot = 0; slot < table.held(seat); slot++) {
-        if (named & ~table.useless & (1 << view.card(seat, slot)))
+        if (named & ~table.useless & (1 << cardIn(hand, slot)))
           ruledOut += countCards(table.knowledge(seat, slot) & table.left.one & ~named);
       }
       if (ruledOut <= most) continue;

@@ -17,7 +17,10 @@ export const cardName = (card: number): string => `${COLOURS[colourOf(card)]}${R
 export const CLUES = 10;
 export const isRankClue = (clue: number): boolean => clue >= 5;
 export const rankClue = (card: number): number => 5 + rankOf(card);
-export const cardsOfClue = (clue: number): number => (clue < 5 ? 31 << (5 * clue) : ONES << (clue - 5));
+const CARDS_OF_CLUE = Int32Array.from({ length: CLUES }, (_, clue) =>
+  isRankClue(clue) ? ONES << (clue - 5) : 31 << (5 * clue),
+);
+export const cardsOfClue = (clue: number): number => CARDS_OF_CLUE[clue] as number;
 
 export function countCards(set: number): number {
   const pairs = set - ((set >> 1) & 0x55555555);

@@ -1,6 +1,7 @@
 import type { Random } from '../../../schemas/random.ts';
 import { FULL_DECK, shuffle } from './cards.ts';
-import { MAX_HAND, PLACES, Table } from './table.ts';
+import { cardIn, EMPTY_HAND, touchedBy, withCard, withoutSlot } from './hands.ts';
+import { MAX_PLAYERS, Table } from './table.ts';
 import { View } from './view.ts';
 
 const SORTED_DECK = Uint8Array.from(FULL_DECK);
@@ -10,8 +11,8 @@ export class Game {
   readonly table: Table;
   /** Always the view of the player to move. */
   readonly view: View;
-  /** Cards by place. Slot 0 is a player's oldest card. */
-  readonly hands = new Uint8Array(PLACES);
+  /** By seat, packed as in hands.ts. */
+  readonly hands = new Int32Array(MAX_PLAYERS);
   /** The next card to be drawn is at `table.deckSize - 1`. */
   readonly deck = new Uint8Array(FULL_DECK.length);
 
@@ -44,16 +45,15 @@ export class Game {
     const { table, hands } = this;
     if (table.isHint(move)) {
       const seat = table.seatAfter(table.mover, table.offsetOf(move));
-      table.apply(move, this.view.touched(seat, table.clueOf(move)));
+      table.apply(move, touchedBy(hands[seat] as number, table.clueOf(move)));
       return;
     }
-    const first = MAX_HAND * table.mover;
-    const last = first + table.held(table.mover) - 1;
-    const card = hands[first + table.slotOf(move)] as number;
-    for (let place = first + table.slotOf(move); place < last; place++)
-      hands[place] = hands[place + 1] as number;
-    if (table.deckSize > 0) hands[last] = this.deck[table.deckSize - 1] as number;
-    table.apply(move, card);
+    const hand = hands[table.mover] as number;
+    const slot = table.slotOf(move);
+    const rest = withoutSlot(hand, slot);
+    hands[table.mover] =
+      table.deckSize > 0 ? withCard(rest, table.handSize - 1, this.deck[table.deckSize - 1] as number) : rest;
+    table.apply(move, cardIn(hand, slot));
   }
 
   private start(firstMover: number): this {
@@ -61,8 +61,9 @@ export class Game {
     table.reset(firstMover);
     let top = deck.length;
     for (let seat = 0; seat < table.players; seat++) {
-      for (let slot = 0; slot < table.handSize; slot++)
-        this.hands[MAX_HAND * seat + slot] = deck[--top] as number;
+      let hand = EMPTY_HAND;
+      for (let slot = 0; slot < table.handSize; slot++) hand = withCard(hand, slot, deck[--top] as number);
+      this.hands[seat] = hand;
     }
     return this;
   }

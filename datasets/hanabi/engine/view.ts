@@ -1,45 +1,36 @@
-import { CLUES, type Copies, cardsOfClue } from './cards.ts';
-import { MAX_HAND, MAX_HINTS, type Table } from './table.ts';
+import type { Copies } from './cards.ts';
+import { cardIn, cluesOf } from './hands.ts';
+import { MAX_HINTS, type Table } from './table.ts';
 
 /** Five players have 8 plays and discards, and 40 hints. */
 export const MAX_MOVES = 48;
 
+/** Adds `firstId + i` to a list of `count` moves for each bit i, and returns the new count. */
+function writeIds(moves: Uint8Array, count: number, bits: number, firstId: number): number {
+  let end = count;
+  for (let rest = bits; rest !== 0; rest &= rest - 1) moves[end++] = firstId + 31 - Math.clz32(rest & -rest);
+  return end;
+}
+
 /** A game as the player to move sees it. Bots, prompts and the rater get nothing else, so none of them can peek. */
 export class View {
-  readonly #hands: Uint8Array;
+  readonly #hands: Int32Array;
 
   constructor(
     readonly table: Table,
-    hands: Uint8Array,
+    hands: Int32Array,
   ) {
     this.#hands = hands;
   }
 
-  /** A card of another player. */
-  card(seat: number, slot: number): number {
-    if (seat === this.table.mover || slot >>> 0 >= MAX_HAND)
-      throw new RangeError('A player sees only the cards of the others.');
-    return this.#hands[MAX_HAND * seat + slot] as number;
+  /** Another player's hand, packed as in hands.ts. It is the only way to a card. */
+  hand(seat: number): number {
+    if (seat === this.table.mover) throw new RangeError('A player sees only the cards of the others.');
+    return this.#hands[seat] as number;
   }
 
-  hand(seat: number): number[] {
-    return Array.from({ length: this.table.held(seat) }, (_, slot) => this.card(seat, slot));
-  }
-
-  /** Another player's hand as a set. */
-  cardSet(seat: number): number {
-    let set = 0;
-    for (let slot = this.table.held(seat) - 1; slot >= 0; slot--) set |= 1 << this.card(seat, slot);
-    return set;
-  }
-
-  /** A bit for each slot of another player that a clue would touch. */
-  touched(seat: number, clue: number): number {
-    const cards = cardsOfClue(clue);
-    let slots = 0;
-    for (let slot = this.table.held(seat) - 1; slot >= 0; slot--)
-      slots |= ((cards >> this.card(seat, slot)) & 1) << slot;
-    return slots;
+  cards(seat: number): number[] {
+    return Array.from({ length: this.table.held(seat) }, (_, slot) => cardIn(this.hand(seat), slot));
   }
 
   /** Counts the copies that lie in the mover's hand or the deck. */
@@ -48,7 +39,8 @@ export class View {
     unseen.copy(table.left);
     for (let offset = 1; offset < table.players; offset++) {
       const seat = table.seatAfter(table.mover, offset);
-      for (let slot = table.held(seat) - 1; slot >= 0; slot--) unseen.remove(this.card(seat, slot));
+      const hand = this.hand(seat);
+      for (let slot = table.held(seat) - 1; slot >= 0; slot--) unseen.remove(cardIn(hand, slot));
     }
     return unseen;
   }
@@ -57,24 +49,23 @@ export class View {
   writeLegalMoves(moves: Uint8Array): number {
     const { table } = this;
     if (table.end) return 0;
-    const held = table.held(table.mover);
-    let count = 0;
-    if (table.hints < MAX_HINTS)
-      for (let slot = 0; slot < held; slot++) moves[count++] = table.discardMove(slot);
-    for (let slot = 0; slot < held; slot++) moves[count++] = table.playMove(slot);
+    const slots = (1 << table.held(table.mover)) - 1;
+    const discards = table.hints < MAX_HINTS ? slots : 0;
+    const count = writeIds(moves, 0, discards | (slots << table.playMove(0)), 0);
     if (table.hints === 0) return count;
-    for (let firstClue = 0; firstClue < CLUES; firstClue += 5) {
-      for (let offset = 1; offset < table.players; offset++) {
-        const cards = this.cardSet(table.seatAfter(table.mover, offset));
-        const firstMove = table.hintMove(offset, firstClue);
-        for (let step = 0; step < 5; step++) {
-          // Written always and kept when legal, since a branch here cannot be predicted.
-          moves[count] = firstMove + step;
-          count += Number((cards & cardsOfClue(firstClue + step)) !== 0);
-        }
-      }
+    let colours = 0;
+    let ranks = 0;
+    for (let offset = table.players - 1; offset > 0; offset--) {
+      const clues = cluesOf(this.hand(table.seatAfter(table.mover, offset)));
+      colours = (colours << 5) | (clues & 31);
+      ranks = (ranks << 5) | (clues >> 5);
     }
-    return count;
+    return writeIds(
+      moves,
+      writeIds(moves, count, colours, table.hintMove(1, 0)),
+      ranks,
+      table.hintMove(1, 5),
+    );
   }
 
   legalMoves(): number[] {

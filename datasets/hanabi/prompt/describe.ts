@@ -1,5 +1,6 @@
 import { clueName, knowledgeText, playerName } from '../deduction.ts';
 import { COLOURS, cardName, isRankClue } from '../engine/cards.ts';
+import { cardIn } from '../engine/hands.ts';
 import {
   COLOUR_HINTED,
   MAX_HINTS,
@@ -38,7 +39,7 @@ function handLine(view: View, offset: number, detail: CardDetail): string {
   const { table } = view;
   const seat = table.seatAfter(table.mover, offset);
   const cards = Array.from({ length: table.held(seat) }, (_, slot) => {
-    const face = offset === 0 ? '??' : cardName(view.card(seat, slot));
+    const face = offset === 0 ? '??' : cardName(cardIn(view.hand(seat), slot));
     return `card${slot} ${face}${cardNotes(table.knowledge(seat, slot), detail)}`;
   });
   return `- ${playerName(offset)}: ${cards.join(', ')}`;

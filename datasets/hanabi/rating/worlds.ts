@@ -1,7 +1,7 @@
 import { Random } from '../../../schemas/random.ts';
 import { below, Copies, shuffle } from '../engine/cards.ts';
 import { Game } from '../engine/game.ts';
-import { MAX_HAND } from '../engine/table.ts';
+import { EMPTY_HAND, withCard } from '../engine/hands.ts';
 import type { View } from '../engine/view.ts';
 
 /**
@@ -24,7 +24,7 @@ export class Worlds {
     this.world.table.copy(table);
     for (let offset = 1; offset < table.players; offset++) {
       const seat = table.seatAfter(table.mover, offset);
-      this.world.hands.set(view.hand(seat), MAX_HAND * seat);
+      this.world.hands[seat] = view.hand(seat);
     }
     this.random = new Random(draw, table.mover, table.history, [...this.world.hands]);
     this.unseen = view.countUnseen(new Copies()).list();
@@ -50,13 +50,15 @@ export class Worlds {
   private tryHand(): boolean {
     const { world, fitting, taken } = this;
     taken.fill(0);
+    let hand = EMPTY_HAND;
     for (let slot = 0; slot < fitting.length; slot++) {
       const entries = fitting[slot] as number[];
       const entry = entries[below(this.random, entries.length)] as number;
       if (taken[entry]) return false;
       taken[entry] = 1;
-      world.hands[MAX_HAND * world.table.mover + slot] = this.unseen[entry] as number;
+      hand = withCard(hand, slot, this.unseen[entry] as number);
     }
+    world.hands[world.table.mover] = hand;
     return true;
   }
 }
