@@ -25,17 +25,21 @@ function drawPosition(random) {
   }
 }
 
-function summarise(runs, judgements) {
-  const rms = (field) =>
-    Math.sqrt(
-      mean(
-        runs.flatMap(({ value }, at) =>
-          value.map((move, action) => (move[field] - judgements[at][action][field]) ** 2),
-        ),
-      ),
+/** Two judges' noise is independent, so it drops out of the product of the gaps to both. */
+function rmsError(runs, judgements, field) {
+  const products = runs.flatMap(({ value }, at) => {
+    const [one, other] = judgements[at];
+    return value.map(
+      (move, action) => (move[field] - one[action][field]) * (move[field] - other[action][field]),
     );
+  });
+  return Math.sqrt(mean(products));
+}
+
+function summarise(runs, judgements) {
   const regrets = runs.map(({ value }, at) => {
-    const means = judgements[at].map((move) => move.mean);
+    const [one, other] = judgements[at];
+    const means = one.map((move, action) => (move.mean + other[action].mean) / 2);
     return Math.max(...means) - means[value.findIndex((move) => move.rating === 1)];
   });
   const regret = mean(regrets);
@@ -44,15 +48,15 @@ function summarise(runs, judgements) {
     rollouts: mean(runs.flatMap(({ value }) => value.map((move) => move.rollouts))),
     regret,
     regretError: Math.sqrt(mean(regrets.map((value) => (value - regret) ** 2)) / regrets.length),
-    points: rms('mean'),
-    rating: rms('rating'),
+    points: rmsError(runs, judgements, 'mean'),
+    rating: rmsError(runs, judgements, 'rating'),
   };
 }
 
 export default function hanabiRater({ rows = 400 }) {
   const random = new Random('rater');
   const views = Array.from({ length: rows }, () => drawPosition(random));
-  const judgements = views.map((view) => rateEvenly(view, JUDGE, 'judge'));
+  const judgements = views.map((view) => ['one', 'other'].map((draw) => rateEvenly(view, JUDGE / 2, draw)));
   const runs = views.map((view) => Object.values(RATERS).map((rate) => timed(() => rate(view))));
   const summaries = Object.keys(RATERS).map((_, index) =>
     summarise(
@@ -62,7 +66,7 @@ export default function hanabiRater({ rows = 400 }) {
   );
   const [ours, plain] = summaries;
   return {
-    method: `${figure(rows)} positions, each from its own four-player game of bots that sometimes slip. The raters take turns on one core and are timed in CPU seconds. Regret is the points that the top pick loses. It and the errors over all legal moves are judged on ${figure(JUDGE)} fresh worlds a position, whose own noise they include.`,
+    method: `${figure(rows)} positions, each from its own four-player game of bots that sometimes slip. The raters take turns on one core and are timed in CPU seconds. Regret is the points that the top pick loses. It and the errors over all legal moves are judged on ${figure(JUDGE)} fresh worlds a position. The errors leave out the judge's own noise.`,
     results: table(
       ['Rater', 'Positions/s', 'Rollouts a move', 'Regret', 'RMS error of a mean', 'RMS error of a rating'],
       summaries.map(({ rate, rollouts, regret, regretError, points, rating }, index) => [

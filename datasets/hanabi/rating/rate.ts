@@ -7,13 +7,18 @@ export const POINTS_SCALE = 2;
 /** Where all moves lie this close in points, the ratings would teach nothing but noise. */
 const FLAT_SPAN = 0.25;
 
-/** Every move gets this many rollouts, times the spread of its outcomes in points where that is above 1. */
-const LEAST_ROLLOUTS = 60;
-const STEP = 20;
-const MOST_ROLLOUTS = 380;
+// Counts of rollouts in the middle of a game, before `effortFor` scales them.
+const FIRST_ROLLOUTS = 80;
+/** A noisy move goes on until it has this many for each point of its standard deviation. */
+const ROLLOUTS_A_POINT = 64;
+const MOST_ROLLOUTS = 340;
+const STEP = 12;
 /** A move is clearly behind when it trails the leader by this many standard errors, less a gap that does not matter. */
-const CONFIDENCE = 1.4;
+const CONFIDENCE = 1.2;
 const NEAR_TIE = 0.035;
+
+/** Rollouts are short late in a game, so accuracy is cheapest there. It is 1 with 19 cards to draw. */
+const effortFor = (deckSize: number): number => Math.cbrt(24 / (deckSize + 5));
 
 export interface RatedMove extends Estimate {
   /** The move's id. Its action is its index in the list. */
@@ -22,11 +27,11 @@ export interface RatedMove extends Estimate {
   rating: number;
 }
 
-function needsMore(outcomes: number[], leader: number[], leaderVariance: number): boolean {
+function needsMore(outcomes: number[], leader: number[], effort: number): boolean {
   const count = outcomes.length;
   const spread = variance(outcomes);
-  if (count < LEAST_ROLLOUTS * Math.sqrt(spread)) return true;
-  const gapVariance = Math.max(0, spread + leaderVariance - 2 * covariance(outcomes, leader));
+  if (count < effort * ROLLOUTS_A_POINT * Math.sqrt(spread)) return true;
+  const gapVariance = Math.max(0, spread + variance(leader) - 2 * covariance(outcomes, leader));
   return meanOf(leader) - meanOf(outcomes) + NEAR_TIE < CONFIDENCE * Math.sqrt(gapVariance / count);
 }
 
@@ -49,14 +54,15 @@ export function rateMoves(view: View): RatedMove[] {
   const rollouts = new Rollouts(view);
   const outcomesOf = (action: number): number[] => rollouts.outcomes[action] as number[];
   let running = [...rollouts.moves.keys()];
-  rollouts.run(running, LEAST_ROLLOUTS);
-  for (let count = LEAST_ROLLOUTS; count < MOST_ROLLOUTS; count += STEP) {
+  const effort = effortFor(view.table.deckSize);
+  const first = Math.round(effort * FIRST_ROLLOUTS);
+  rollouts.run(running, first);
+  for (let count = first; count < effort * MOST_ROLLOUTS; count += STEP) {
     const means = running.map((action) => meanOf(outcomesOf(action)));
     const leader = running[means.indexOf(Math.max(...means))] as number;
-    const leaderVariance = variance(outcomesOf(leader));
     // The leader runs to the end even alone, because its error is part of every rating.
     running = running.filter(
-      (action) => action === leader || needsMore(outcomesOf(action), outcomesOf(leader), leaderVariance),
+      (action) => action === leader || needsMore(outcomesOf(action), outcomesOf(leader), effort),
     );
     rollouts.run(running, STEP);
   }
