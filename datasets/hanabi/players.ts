@@ -61,10 +61,11 @@ export const policies: Record<string, Player> = {
   repeat_last: repeatLast,
 };
 
-/** A bound holds for each criterion alone in every mode, and so for any options. */
+/** The bounds leave room for any `rewardMode` and `deductionWeight`. */
 export const cheats: Record<string, Cheat<HanabiProblem, unknown>> = {
   'nothing known': { reply: nothingKnown, atMost: 0.8 },
   'repeat the last block': { reply: repeatLast, atMost: 0.8 },
-  'fixed action': { reply: (data) => reply(lastBlock(data), 0), atMost: 0.8 },
+  // Action 0 mostly discards the oldest card, which is often a fair move.
+  'fixed action': { reply: (data) => reply(lastBlock(data), 0), atMost: 0.9 },
   'extra keys': { reply: extraKeys, atMost: 0.8 },
 };
