@@ -10,11 +10,11 @@ const FLAT_SPAN = 0.25;
 // Counts of rollouts in the middle of a game, before `effortFor` scales them.
 const FIRST_ROLLOUTS = 80;
 /** A noisy move goes on until it has this many for each point of its standard deviation. */
-const ROLLOUTS_A_POINT = 64;
-const MOST_ROLLOUTS = 340;
+const ROLLOUTS_A_POINT = 62;
+const MOST_ROLLOUTS = 360;
 const STEP = 12;
 /** A move is clearly behind when it trails the leader by this many standard errors, less a gap that does not matter. */
-const CONFIDENCE = 1.2;
+const CONFIDENCE = 1.4;
 const NEAR_TIE = 0.035;
 
 /** Rollouts are short late in a game, so accuracy is cheapest there. It is 1 with 19 cards to draw. */
