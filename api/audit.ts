@@ -5,15 +5,14 @@ import { LEVELS } from '../schemas/difficulty.ts';
 import { UsageError } from '../schemas/errors.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
-import { splitReasoning } from '../schemas/reasoning.ts';
-import type { Reply } from '../schemas/task.ts';
-import type { PlaySetup } from '../stages/jobs/play.ts';
+import { type Played, policyNames } from '../schemas/task.ts';
 import type { ProblemContent } from '../stages/jobs/problems.ts';
 import type { Workers } from '../stages/jobs/workers.ts';
 import { Scorer } from '../stages/score/scorer.ts';
 import { TaskSetup } from '../stages/task-setup.ts';
+import { type AuditPlayer, auditPlayers, playAll } from './audit-players.ts';
 import type { LendingOptions, LentModels } from './lent-models.ts';
-import { sampleProblems, valuesOf } from './sample-problems.ts';
+import { sampleProblems } from './sample-problems.ts';
 
 /** Sums of weights are floats. */
 const SLACK = 1e-9;
@@ -34,58 +33,20 @@ export interface AuditFinding {
   detail?: string;
 }
 
-interface Player {
-  name: string;
-  replies(problems: ProblemContent[]): Promise<string[]> | string[];
-  /** Without a bound of its own, a player must earn less than the expert. */
-  atMost?: number;
-}
-
-function playersOf(setup: TaskSetup, workers: Workers): Player[] {
-  const { policies = {}, cheats = {} } = setup.task;
-  const options = setup.options('problem', 'prompt').values;
-  const scripted = (name: string, player: PlaySetup['player']): Player => ({
-    name,
-    async replies(problems) {
-      const job = {
-        name: 'play',
-        code: setup.code,
-        setup: { player, options },
-        timeout: DEFAULT_ROW_TIMEOUT,
-      } as const;
-      const items = problems.map(({ data, problem_id }) => ({ data, seed: ['audit', problem_id] }));
-      return valuesOf(await workers.map(job, items), `"${name}"`);
-    },
-  });
-  return [
-    ...['expert', 'random']
-      .filter((policy) => policy in policies)
-      .map((policy) => scripted(policy, { policy })),
-    { name: 'empty reply', replies: (problems) => problems.map(() => '') },
-    {
-      name: 'echo the prompt',
-      replies: (problems) => problems.map(({ messages }) => messages.at(-1)?.content ?? ''),
-    },
-    ...Object.entries(cheats).map(([cheat, { atMost }]) => ({ ...scripted(cheat, { cheat }), atMost })),
-  ];
-}
-
-function asReply(text: string): Reply {
-  const { reply, reasoning } = splitReasoning(text);
-  return { text: reply, reasoning, status: 'ok' };
-}
-
 /** All players answer each problem together, so that a group scorer has them to compare. */
 async function meanRewards(
-  players: Player[],
+  players: AuditPlayer[],
   problems: ProblemContent[],
   scorer: Scorer,
+  workers: Workers,
   lent?: LentModels,
 ): Promise<number[]> {
-  const replies = await Promise.all(players.map((player) => player.replies(problems)));
+  const replies = await Promise.all(
+    players.map((player) => playAll(player, problems, scorer.setup, workers)),
+  );
   const answered = problems.map(({ data }, index) => ({
     data,
-    replies: replies.map((texts) => asReply(texts[index] ?? '')),
+    replies: replies.map((played) => played[index] as Played),
   }));
   const means = players.map(() => 0);
   for (const [index, { fields }] of (await scorer.score(answered, lent?.calls)).entries()) {
@@ -104,21 +65,21 @@ async function check(
   lent?: LentModels,
 ): Promise<Omit<AuditFinding, 'task'>[]> {
   const { task } = setup;
-  const levels = task.generate ? LEVELS.map((_, index) => index + 1) : [0];
+  const levels = task.generate && !task.examples ? LEVELS.map((_, index) => index + 1) : [0];
   const problems = (
     await Promise.all(levels.map((level) => sampleProblems(setup, workers, level, count)))
   ).flat();
   if (problems.length === 0) return [unchecked('all', 'The task has neither "generate" nor "examples".')];
-  const players = playersOf(setup, workers);
+  const players = auditPlayers(setup);
   const scorer = new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles: lent?.roles });
-  const rewards = await meanRewards(players, problems, scorer, lent);
+  const rewards = await meanRewards(players, problems, scorer, workers, lent);
   const least =
     task.expertAtLeast ?? Object.values(scorer.weights).reduce((sum, weight) => sum + Math.max(0, weight), 0);
-  const expert = task.policies?.expert ? (rewards[0] as number) : least;
+  const expert = policyNames(task).includes('expert') ? (rewards[0] as number) : least;
   const findings = players.map(({ name, atMost }, index) => {
     const reward = rewards[index] as number;
     const [claim, holds] =
-      index === 0 && task.policies?.expert
+      index === 0 && policyNames(task).includes('expert')
         ? [`at least ${least}`, reward >= least - SLACK]
         : [
             atMost === undefined ? 'below the expert' : `at most ${atMost}`,
@@ -126,7 +87,7 @@ async function check(
           ];
     return { player: name, claim, reward, verdict: holds ? ('holds' as const) : ('fails' as const) };
   });
-  const missing = ['expert', 'random'].filter((policy) => !task.policies?.[policy]);
+  const missing = ['expert', 'random'].filter((policy) => !policyNames(task).includes(policy));
   return [...findings, ...missing.map((policy) => unchecked(policy, `The task has no "${policy}" policy.`))];
 }
 

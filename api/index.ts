@@ -5,6 +5,7 @@ export { Halt, UsageError } from '../schemas/errors.ts';
 export type { Manifest } from '../schemas/manifest.ts';
 export { type AuditFinding, type AuditOptions, audit } from './audit.ts';
 export { listRuns, type QueryOptions, query, queryArrow, report } from './query.ts';
+export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';
 export { type RunOptions, type RunResult, run } from './run.ts';
 export { type ScoredRow, type ScoreOptions, score, scoreFile } from './score.ts';
 export { describeTask, listTasks, type TaskDescription } from './tasks.ts';

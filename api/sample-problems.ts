@@ -14,7 +14,7 @@ export function valuesOf<Value>(results: JobResult<Value>[], subject: string): V
   });
 }
 
-/** The problems of `count` candidates at one level, or the task's examples if it makes none. */
+/** The task's examples, or else the problems of `count` candidates at one level. */
 export async function sampleProblems(
   setup: TaskSetup,
   workers: Workers,
@@ -22,7 +22,7 @@ export async function sampleProblems(
   count: number,
 ): Promise<ProblemContent[]> {
   const { generate, examples = [] } = setup.task;
-  if (generate) {
+  if (generate && examples.length === 0) {
     const job = generateJob(
       setup,
       'sample',

@@ -3,7 +3,7 @@ import { Pool } from '../pipelines/workers/pool.ts';
 import { UsageError } from '../schemas/errors.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
-import { splitReasoning } from '../schemas/reasoning.ts';
+import { writtenReply } from '../schemas/reasoning.ts';
 import type { ScoreFields } from '../schemas/rows.ts';
 import { mapInOrder } from '../stages/in-order.ts';
 import { ProblemReader, type ReadRow } from '../stages/load/problem-reader.ts';
@@ -67,10 +67,10 @@ async function scoreBatch(
       return unscored('bad_row', `${row.place}: ${row.bad.reason}. ${row.bad.detail}`.trim());
     const reply = replyText(cellOf(row.cells, column));
     if (reply === null) return unscored('bad_row', `${row.place}: there is no text in "${column}".`);
-    const { reply: text, reasoning } = splitReasoning(reply.toWellFormed());
+
     const { problem_id: id, data } = row.problem;
     if (id === '' || problems.at(-1)?.id !== id) problems.push({ id, data, replies: [] });
-    problems.at(-1)?.replies.push({ text, reasoning, status: 'ok' });
+    problems.at(-1)?.replies.push({ ...writtenReply(reply), steps: [] });
     return undefined;
   });
   const scores = (await scoreAll(problems)).values();
@@ -84,6 +84,10 @@ async function* scoreRows(
 ): AsyncGenerator<ScoredRow[]> {
   const { timeout = DEFAULT_ROW_TIMEOUT, pipeline, decimal } = options;
   const setup = await TaskSetup.of(await loadTask(task, '.'), options.options ?? {}, '.');
+  if (setup.task.environment)
+    throw new UsageError(
+      `The task "${setup.task.name}" scores whole episodes, not single replies. Play it with a rollout stage.`,
+    );
   const [role] = setup.task.roles ?? [];
   if (role && !pipeline)
     throw new UsageError(

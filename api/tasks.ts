@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { TASK_NAMES } from '../datasets/index.ts';
 import { loadTask } from '../pipelines/code/load-code.ts';
 import type { Message } from '../schemas/rows.ts';
-import { sourceColumns, type Task } from '../schemas/task.ts';
+import { policyNames, sourceColumns, type Task } from '../schemas/task.ts';
 
 const SAMPLE_LEVEL = 4;
 
@@ -19,6 +19,8 @@ export interface TaskDescription {
   summary: string;
   /** Whether `generate` can make its problems. `load` can read those of any task. */
   generates: boolean;
+  /** Whether it takes several turns. */
+  episodic: boolean;
   columns: FieldDescription[];
   options: (FieldDescription & { shapes: string })[];
   weights: Record<string, number>;
@@ -52,13 +54,14 @@ function describe(task: Task): TaskDescription {
     name: task.name,
     summary: task.summary,
     generates: task.generate !== undefined,
+    episodic: task.environment !== undefined,
     columns: describeFields(sourceColumns(task)),
     options: Object.entries(task.options ?? {}).flatMap(([shapes, fields]) =>
       describeFields(fields).map((field) => ({ ...field, shapes })),
     ),
     weights: task.weights,
     roles: task.roles ?? [],
-    policies: Object.keys(task.policies ?? {}),
+    policies: policyNames(task),
   };
 }
 

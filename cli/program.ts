@@ -68,7 +68,7 @@ command(
 
 command(
   'sql <query>',
-  'Query the views: problems, rollouts, results, rejects, calls, stages, runs and stage.NAME.',
+  'Query the views: problems, rollouts, results, steps, rejects, calls, stages, runs and stage.NAME.',
   [
     'sql "select model, avg(reward) from results group by model"',
     'sql --run all --format csv "select run, avg(reward) from results group by run"',
@@ -96,6 +96,12 @@ command(
   .addOption(new Option('--decimal <mark>', 'the decimal mark in a CSV file').choices(['point', 'comma']))
   .option('--timeout <seconds>', 'the deadline for one row (default: 60)', positiveNumber)
   .addOption(workersOption());
+
+command(
+  'replay <file>',
+  "Play recorded actions through a task's engine, and print one JSON line an episode.",
+  ['replay games.jsonl --task hanabi'],
+).option('--task <task>', 'the task for every row (default: each row\'s "env")');
 
 command('tasks [task]', 'List the tasks, or show one with its options, columns and a sample.', [
   'tasks arithmetic',

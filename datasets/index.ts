@@ -4,6 +4,7 @@ import type { Task } from '../schemas/task.ts';
 const MODULES: Record<string, string> = {
   arithmetic: 'reasoning/arithmetic',
   hanabi: 'hanabi/task',
+  'hanabi-game': 'hanabi/game-task',
   qa: 'reasoning/qa',
 };
 

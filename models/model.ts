@@ -28,7 +28,7 @@ export interface CallSite {
   stage: string;
   rolloutId: string | null;
   /** Tells apart calls whose requests are equal. It is part of the journal's key. */
-  draw: { sample: number; attempt: number };
+  draw: { sample: number; attempt: number; turn?: { problem: string; step: number } };
 }
 
 export interface Answer {

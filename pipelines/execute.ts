@@ -1,12 +1,6 @@
 import pLimit from 'p-limit';
 import { atSetting } from '../schemas/errors.ts';
-import {
-  SHARD_SIZE,
-  type ShardStage,
-  type Slice,
-  type SourceStage,
-  type WholeStage,
-} from '../stages/stage.ts';
+import type { ShardStage, Slice, SourceStage, WholeStage } from '../stages/stage.ts';
 import type { ShardSet } from '../store/shards.ts';
 import type { Placed } from './channel.ts';
 import type { StageRun } from './stage-run.ts';
@@ -31,9 +25,9 @@ async function runWhole(run: StageRun, stage: WholeStage, stop: Stop): Promise<v
 }
 
 async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: number): Promise<void> {
-  const starting = pLimit(stage.isPaced ? 1 : workers + 1);
+  const starting = pLimit(stage.pacedRows ? 1 : workers + 1);
   const open = pLimit(MAX_OPEN_SLICES);
-  const ended = stage.isPaced ? stop.halted : stop.interrupted;
+  const ended = stage.pacedRows ? stop.halted : stop.interrupted;
 
   async function runSlice(
     input: Slice['input'],
@@ -70,8 +64,8 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
   function schedule(from: number, { shard, place }: Placed): void {
     const input: Slice['input'] = { shards: [shard], columns: run.inputs[from]?.record.columns ?? {} };
     // Slices are cut by the rows that they will give, never by the number of workers.
-    const parts = stage.isPaced
-      ? Math.min(shard.rows, Math.ceil((shard.rows * (stage.fanOut ?? 1)) / SHARD_SIZE))
+    const parts = stage.pacedRows
+      ? Math.min(shard.rows, Math.ceil((shard.rows * (stage.fanOut ?? 1)) / stage.pacedRows))
       : 1;
     for (let part = 0; part < parts; part++) {
       admitted.push(

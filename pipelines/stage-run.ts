@@ -74,6 +74,7 @@ export class StageRun {
       columns,
       repeats,
       view: stage.view,
+      sections: stage.sections,
       query: stage.mode === 'export' ? stage.query : undefined,
     });
   }

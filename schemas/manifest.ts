@@ -9,6 +9,16 @@ export interface Shard {
   bytes: number;
 }
 
+/** A table that a task adds to the report. */
+export interface ReportSection {
+  title: string;
+  note?: string;
+  /** A query over the run's views. A `provider` column is not shown, but labels the `model`. */
+  sql: string;
+  /** The columns to draw as bars. */
+  bars?: string[];
+}
+
 export interface StageRecord {
   name: string;
   use: string;
@@ -21,6 +31,7 @@ export interface StageRecord {
   repeats?: boolean;
   /** For a stage that stores no rows of its own: the query that makes them from its `input`. */
   query?: string;
+  sections?: ReportSection[];
   shards: Shard[];
   rejects: Shard[];
   tally: Tally;

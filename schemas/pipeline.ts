@@ -63,6 +63,15 @@ export const STAGE_SCHEMAS = {
     model: oneOrMore('the name of a model'),
     samples: z.int().min(1).max(10_000).default(1),
     system: z.string().optional(),
+    // The order counts, and a name may repeat.
+    partners: z
+      .union(
+        [z.string().transform((one) => [one]), z.array(z.string())],
+        'Give the name of a model, or a list of them.',
+      )
+      .default([]),
+    text: z.boolean().default(true),
+    timeout,
     maxFailureRate,
   }),
   score: z.strictObject({
@@ -80,6 +89,7 @@ export const STAGE_SCHEMAS = {
     where: z.union([z.string(), z.boolean().transform(String)], 'Give an SQL condition.').optional(),
     split: splitSchema.optional(),
   }),
+  turns: z.strictObject({ use: z.literal('turns'), from, partners: z.boolean().default(false) }),
   sql: z.strictObject({
     use: z.literal('sql'),
     from,
@@ -90,7 +100,7 @@ export const STAGE_SCHEMAS = {
     use: z.literal('export'),
     from,
     to: z.string().min(1),
-    format: z.enum(['rows', 'chat']).default('rows'),
+    format: z.enum(['rows', 'chat', 'source']).default('rows'),
     file: z.enum(['parquet', 'jsonl']).default('parquet'),
     include: z.array(z.enum([...STATUSES.filter((status) => status !== 'failed'), 'unscored'])).default([]),
   }),

@@ -1,3 +1,5 @@
+import type { Reply } from './rows.ts';
+
 const OPEN = '<think>';
 const CLOSE = '</think>';
 const LONG_TAG = /(<\/?think)ing>/g;
@@ -27,4 +29,10 @@ export function splitReasoning(content: string, given: string | null = null): Sp
   if (unclosed) thoughts.push(said.join('').replace(OPEN, '\n'));
   const reasoning = thoughts.map((thought) => thought.trim()).filter(Boolean);
   return { reply: unclosed ? '' : said.join('').trim(), reasoning: reasoning.join('\n\n') || null };
+}
+
+/** A reply that no model was called for. */
+export function writtenReply(text: string): Reply {
+  const { reply, reasoning } = splitReasoning(text.toWellFormed());
+  return { text: reply, reasoning, status: 'ok' };
 }

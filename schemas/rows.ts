@@ -24,6 +24,13 @@ export type Problem = z.infer<typeof problemSchema>;
 export const STATUSES = ['ok', 'truncated', 'refused', 'failed'] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** What a model said. Think blocks are already out of `text`. */
+export interface Reply {
+  text: string;
+  reasoning: string | null;
+  status: Exclude<Status, 'failed'>;
+}
+
 /** How one call ended. Rollouts and the journal share these fields. */
 export const outcomeSchema = z.strictObject({
   reply: z.string().nullable(),
@@ -79,6 +86,48 @@ export const scoreFieldsSchema = z.strictObject({
 });
 export type ScoreFields = z.infer<typeof scoreFieldsSchema>;
 
+/** One turn of an episode. */
+export const stepSchema = z.strictObject({
+  seat: z.int(),
+  model: z.string(),
+  provider: z.string(),
+  /** The seat is a partner's, and not that of the rollout's own model. */
+  partner: z.boolean(),
+  /** What the seat was newly shown. It is null where a scripted player acted without text. */
+  observation: z.string().nullable(),
+  reply: z.string().nullable(),
+  reasoning: z.string().nullable(),
+  status: z.enum(STATUSES).exclude(['failed']),
+  action: z.unknown(),
+  /** Why the reply gave no action. */
+  invalid: z.string().nullable(),
+  reward: z.number(),
+  terminated: z.boolean(),
+  /** The step limit ended the episode. */
+  truncated: z.boolean(),
+});
+export type Step = z.infer<typeof stepSchema>;
+
+/** `criteria` is JSON, since Python's `datasets` cannot load a Parquet map. */
+const stepScoreSchema = scoreFieldsSchema
+  .omit({ error: true })
+  .extend({ criteria: z.unknown(), info: z.unknown() });
+
+/** What `rollout` and `score` add for tasks that take several turns. */
+export const episodeFieldsSchema = z.strictObject({
+  episode: z.array(stepSchema).nullish(),
+  step_scores: z.array(stepScoreSchema).nullish(),
+});
+export type EpisodeFields = z.infer<typeof episodeFieldsSchema>;
+export const EPISODE_COLUMNS = columnsOf(episodeFieldsSchema.shape) as Record<keyof EpisodeFields, string>;
+
+/** What `turns` adds. */
+export const turnFieldsSchema = z.strictObject({
+  episode_id: z.string(),
+  episode_reward: z.number().nullable(),
+  step: z.int(),
+});
+
 export type Rollout = Problem & ReplyFields;
 export type Result = Rollout & ScoreFields;
 
@@ -117,7 +166,7 @@ export const columnsFor = (kind: RowKind): Columns => columnsOf(ROW_SCHEMAS[kind
 
 /** Names that a user's own column cannot take. */
 export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
-  ...Object.keys(ROW_SCHEMAS.results.shape),
+  ...[ROW_SCHEMAS.results, episodeFieldsSchema, turnFieldsSchema].flatMap(({ shape }) => Object.keys(shape)),
   'run',
   'stage',
   'split',

@@ -1,7 +1,9 @@
 import type { z } from 'zod';
+import type { Environment } from './environment.ts';
+import type { ReportSection } from './manifest.ts';
 import type { ChatRequest } from './model.ts';
 import type { Random } from './random.ts';
-import type { Message, Status } from './rows.ts';
+import type { Message, Reply, Step } from './rows.ts';
 
 type Fields = z.core.$ZodShape;
 type None = Record<never, never>;
@@ -9,11 +11,9 @@ type Values<F extends Fields> = { [Name in keyof F]: z.output<F[Name]> };
 type Given<F extends Fields> = z.input<z.ZodObject<F>>;
 type Made<F extends Fields> = Given<F> | Given<F>[];
 
-/** What a model said. Think blocks are already out of `text`. */
-export interface Reply {
-  text: string;
-  reasoning: string | null;
-  status: Exclude<Status, 'failed'>;
+/** What a scorer is given. For an episode, the reply is the model's last, and `steps` has every turn. */
+export interface Played extends Reply {
+  steps: Step[];
 }
 
 export interface Score {
@@ -24,6 +24,14 @@ export interface Score {
   extracted?: string | null;
   /** How the reply was wrong, such as `no_answer`. */
   errorType?: string | null;
+  /** For an episode: a score for each of its steps. */
+  steps?: StepScore[];
+}
+
+export interface StepScore extends Omit<Score, 'steps'> {
+  reward: number;
+  /** Anything else worth keeping, as JSON values. */
+  info?: unknown;
 }
 
 /** A model lent to a task. A failed call gives the row a null reward, even if the task catches it. */
@@ -48,7 +56,7 @@ export interface Cheat<Data, Options> {
   atMost: number;
 }
 
-/** The letters stand for the data's fields, the three kinds of option, and the file's columns. */
+/** The letters stand for the data's fields, the three kinds of option, the file's columns and a recording's. */
 export interface Task<
   D extends Fields = Fields,
   P extends Fields = Fields,
@@ -56,6 +64,9 @@ export interface Task<
   S extends Fields = Fields,
   C extends Fields = Fields,
   Role extends string = string,
+  State = unknown,
+  Action = unknown,
+  R extends Fields = Fields,
 > {
   name: string;
   summary: string;
@@ -64,12 +75,24 @@ export interface Task<
   /** One problem, with its hidden truth. Its fields are also the columns that `load` reads. */
   data: z.ZodObject<D>;
   /** Makes one problem, or a group that must stay together. Difficulty runs from 1 to 7. */
-  generate?(random: Random, difficulty: number, options: Values<P>): Made<D> | Promise<Made<D>>;
+  generate?(
+    random: Random,
+    difficulty: number,
+    options: Values<P>,
+    candidate: number,
+  ): Made<D> | Promise<Made<D>>;
   /** For files whose columns are not the fields of `data`. */
-  source?: { columns: C; read(row: Values<C>, options: Values<P>): Given<D> };
-  /** Problems for `audit` and `tasks`, where there is no `generate`. */
+  source?: {
+    columns: C;
+    read(row: Values<C>, options: Values<P>): Given<D>;
+    /** For `format: source`: the field of `data` that each column is written from. */
+    writes?: Record<keyof C, string>;
+  };
+  /** Problems for `audit` and `tasks`, in place of generated ones. */
   examples?: Given<D>[];
   prompt(data: Values<D>, options: Values<P & W>): string | Message[];
+  /** For a task that takes several turns. `prompt` then stands before what each turn shows. */
+  environment?: Environment<Values<D>, Values<P & W>, State, Action>;
   /** The gold answer as text, for the `answer` column. */
   answer?(data: Values<D>): string;
   /** What `load` compares to find duplicates and conflicts. By default: the prompt, and `answer` or else the data. */
@@ -77,13 +100,13 @@ export interface Task<
   /** Scores one reply. */
   score?(
     data: Values<D>,
-    reply: Reply,
+    reply: Played,
     context: ScoreContext<Values<P & W & S>, Role>,
   ): Score | Promise<Score>;
   /** Scores all replies to a problem together, in place of `score`. */
   scoreGroup?(
     data: Values<D>,
-    replies: Reply[],
+    replies: Played[],
     context: ScoreContext<Values<P & W & S>, Role>,
   ): Score[] | Promise<Score[]>;
   /** The reward is the sum of weight times criterion. */
@@ -97,6 +120,9 @@ export interface Task<
   cheats?: Record<string, Cheat<Values<D>, Values<P & W>>>;
   /** The least mean reward that the expert must earn. By default, the sum of the positive weights. */
   expertAtLeast?: number;
+  /** For `rollmill replay`: plays recorded actions through the task's engine. */
+  replay?: { recording: z.ZodObject<R>; play(recording: Values<R>): object | Promise<object> };
+  report?: ReportSection[];
   /** Problems in a shard. Lower it for problems that are slow to make or large. */
   shardSize?: number;
   /** Runs once in each worker before its first row, outside any deadline: start engines here. */
@@ -123,9 +149,14 @@ export function defineTask<
   S extends Fields = None,
   C extends Fields = None,
   const Role extends string = never,
->(task: Task<D, P, W, S, C, Role>): Task<D, P, W, S, C, Role> {
+  State = unknown,
+  Action = unknown,
+  R extends Fields = None,
+>(task: Task<D, P, W, S, C, Role, State, Action, R>): Task<D, P, W, S, C, Role, State, Action, R> {
   return task;
 }
 
 /** The columns that a task reads from a file. */
 export const sourceColumns = (task: Task): Fields => task.source?.columns ?? task.data.shape;
+
+export const policyNames = (task: Task): string[] => Object.keys((task.environment ?? task).policies ?? {});

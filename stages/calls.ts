@@ -1,8 +1,10 @@
-import type { Answer, Model } from '../models/model.ts';
+import type { Answer, CallSite, Model } from '../models/model.ts';
 import { settingError } from '../schemas/errors.ts';
 import type { ChatRequest } from '../schemas/model.ts';
 import { unknownName } from '../schemas/names.ts';
+import type { Reply } from '../schemas/rows.ts';
 import { addReplies, noReplies, type Replies } from '../schemas/tally.ts';
+import type { JobResult } from './jobs/workers.ts';
 import type { StageContext } from './stage.ts';
 
 export type CallingContext = Pick<StageContext, 'name' | 'attempt' | 'count'>;
@@ -17,15 +19,28 @@ export function repliesOf({ outcome, time }: Answer, model: string): Replies {
   };
 }
 
+/** An answer as task code gets it. `caller` says whose call it was, if it failed. */
+export function forTask({ outcome, lasting }: Answer, caller?: string): JobResult<Reply> {
+  const { reply, reasoning, status, error } = outcome;
+  if (status !== 'failed') return { value: { text: reply ?? '', reasoning, status } };
+  return { failure: { type: 'model', message: caller ? `${caller}: ${error}` : String(error), lasting } };
+}
+
 /** The model calls of one unit of work. */
 export class Calls {
   readonly replies = noReplies();
 
   constructor(private readonly context: CallingContext) {}
 
-  async ask(model: Model, request: ChatRequest, rolloutId: string | null, sample: number): Promise<Answer> {
+  async ask(
+    model: Model,
+    request: ChatRequest,
+    rolloutId: string | null,
+    sample: number,
+    turn?: CallSite['draw']['turn'],
+  ): Promise<Answer> {
     const { name, attempt } = this.context;
-    const answer = await model.chat(request, { stage: name, rolloutId, draw: { sample, attempt } });
+    const answer = await model.chat(request, { stage: name, rolloutId, draw: { sample, attempt, turn } });
     this.context.count(answer, model.name);
     addReplies(this.replies, repliesOf(answer, model.name));
     return answer;

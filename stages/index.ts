@@ -8,6 +8,7 @@ const MODULES: Record<StageName | 'user', string> = {
   rollout: 'rollout/rollout',
   score: 'score/score',
   select: 'select',
+  turns: 'turns',
   sql: 'sql',
   export: 'export/export',
   user: 'user',

@@ -27,6 +27,11 @@ export class Ledger {
     this.rejects.add({ reason, place, detail });
   }
 
+  /** Counts rows that are left out, and are not worth listing one by one. */
+  leave(reason: string, count: number): void {
+    countReason(this.tally, { fate: 'dropped', reason, count, examples: [] });
+  }
+
   /** Counts a failed row that stays in the output, with its error. */
   fail(reason: string, place: string, lasting: boolean): void {
     this.count('failed', reason, place);

@@ -1,7 +1,7 @@
 import { type Columns, mergeColumns } from '../schemas/columns.ts';
 import { settingError } from '../schemas/errors.ts';
 import { unknownName } from '../schemas/names.ts';
-import { columnsFor, type RowKind } from '../schemas/rows.ts';
+import { columnsFor, EPISODE_COLUMNS, type RowKind } from '../schemas/rows.ts';
 import { sqlMistake } from '../store/database.ts';
 import { emptyRelation } from '../store/sql.ts';
 import type { Input, Shape, StageContext } from './stage.ts';
@@ -59,10 +59,14 @@ export function uniformShape(context: StageContext, least: RowKind): Shape {
 
 /** The columns of `kind`, then those that users added. */
 export function columnsAs(kind: RowKind, shape: Shape): Columns {
-  const ours = columnsFor('results');
+  const ours = { ...columnsFor('results'), ...EPISODE_COLUMNS };
   const added = Object.entries(shape.columns).filter(([name]) => !Object.hasOwn(ours, name));
   return { ...columnsFor(kind), ...Object.fromEntries(added) };
 }
+
+/** The origins whose tasks take several turns. */
+export const episodicOrigins = ({ origins }: Shape): Shape['origins'] =>
+  Object.fromEntries(Object.entries(origins).filter(([, { task }]) => task.environment));
 
 /** What belongs to a row's `origin`. Only a query that rewrote that column can name another. */
 export function ofOrigin<Value>(byOrigin: Record<string, Value>, origin: string): Value {

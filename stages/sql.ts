@@ -5,7 +5,7 @@ import { atSetting, settingError } from '../schemas/errors.ts';
 import { fileHash } from '../schemas/file-hash.ts';
 import type { Shard } from '../schemas/manifest.ts';
 import type { SettingsOf } from '../schemas/pipeline.ts';
-import { columnsFor } from '../schemas/rows.ts';
+import { columnsFor, EPISODE_COLUMNS } from '../schemas/rows.ts';
 import { countReason, emptyTally } from '../schemas/tally.ts';
 import type { Built } from '../store/cache.ts';
 import { sqlMistake } from '../store/database.ts';
@@ -98,7 +98,10 @@ export const plan: PlanStage<SettingsOf<'sql'>> = async (settings, context) => {
     name,
     type.replace(/\bU?HUGEINT\b/g, 'BIGINT'),
   ]);
-  const columns: Columns = { ...Object.fromEntries(theirs), ...columnsFor(kind) };
+  const episodic = Object.entries(EPISODE_COLUMNS).filter(
+    ([name]) => kind !== 'table' && name in described && name in given.columns,
+  );
+  const columns: Columns = { ...Object.fromEntries([...theirs, ...episodic]), ...columnsFor(kind) };
 
   async function build(sets: ShardSet[]): Promise<Built> {
     const query = bound(

@@ -91,8 +91,8 @@ export interface ShardStage {
   key: unknown;
   /** The most rows that one input row gives, if no row is dropped. */
   fanOut?: number;
-  /** Its slices call models and pace themselves through `release`. None starts after a stop. */
-  isPaced?: boolean;
+  /** For a stage that calls models: the rows that a slice gives. Slices pace themselves through `release`, and none starts after a stop. */
+  pacedRows?: number;
   build(slice: Slice): Promise<Built>;
   /** A cheap last step over what `build` made, for settings that are left out of `key`. */
   refine?(built: Built): { key: unknown; build(): Promise<Built> } | undefined;
@@ -119,7 +119,8 @@ export interface ExportStage {
   write(inputs: ShardSet[], run: Manifest, tally: Tally): Promise<void>;
 }
 
-export type Stage = (SourceStage | ShardStage | WholeStage | ExportStage) & Pick<StageRecord, 'view'>;
+export type Stage = (SourceStage | ShardStage | WholeStage | ExportStage) &
+  Pick<StageRecord, 'view' | 'sections'>;
 
 /** Checks a stage's settings against its inputs. It must find every mistake that it can, and pays for nothing. */
 export type PlanStage<Settings> = (settings: Settings, context: StageContext) => Promise<Stage>;

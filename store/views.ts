@@ -2,12 +2,13 @@ import { existsSync, readdirSync } from 'node:fs';
 import { type Columns, columnsOf, mergeColumns, quoteName } from '../schemas/columns.ts';
 import { MAX_REPLY_BYTES } from '../schemas/limits.ts';
 import { type Manifest, type StageRecord, totalsOf } from '../schemas/manifest.ts';
-import { callSchema, columnsFor, rejectSchema } from '../schemas/rows.ts';
+import { callSchema, columnsFor, EPISODE_COLUMNS, rejectSchema } from '../schemas/rows.ts';
 import { rowsIn } from '../schemas/tally.ts';
 import type { Session } from './database.ts';
 import { readRuns } from './runs.ts';
 import { shardRelation, unionRelation } from './shards.ts';
 import { columnTypes, conform, emptyRelation, quotePath, quoteText } from './sql.ts';
+import { episodeStages, stepsRelation } from './steps.ts';
 import type { Store } from './store.ts';
 
 const PLACE: Columns = { run: 'VARCHAR', stage: 'VARCHAR' };
@@ -58,6 +59,7 @@ export class Views {
     for (const kind of ['problems', 'rollouts', 'results'] as const) {
       views.set(kind, () => this.union(columnsFor(kind), (stage) => stage.view === kind, true));
     }
+    views.set('steps', () => this.steps());
     views.set('rejects', () => this.rejects());
     views.set('calls', () => this.calls());
     views.set('stages', () => this.stageCounts());
@@ -92,6 +94,14 @@ export class Views {
         `select ${place(run, stage)}, ${conform(stage.columns, columns)} from ${this.rows(run, stage, oneRowAProblem)}`,
     );
     return `(${selects.join(' union all ')})`;
+  }
+
+  /** Each episode is listed with its scores, or as it was played if no stage scored it. */
+  private steps(): string {
+    const listed = new Set(this.runs.flatMap((run) => episodeStages(run.stages)));
+    return stepsRelation(
+      this.union({ ...columnsFor('results'), ...EPISODE_COLUMNS }, (stage) => listed.has(stage), false),
+    );
   }
 
   private rejects(): string {

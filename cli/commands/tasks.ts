@@ -26,7 +26,10 @@ function taskText(task: TaskDescription): string {
     ['Criteria', Object.entries(task.weights).map(([name, weight]) => `${name} (weight ${weight})`)],
     ['Roles', [...task.roles]],
     ['Scripted policies', task.policies],
-    ['Sample prompt', sample?.messages.map(({ role, content }) => `[${role}] ${content}`) ?? []],
+    [
+      task.episodic ? 'Sample prompt, which each turn adds to' : 'Sample prompt',
+      sample?.messages.map(({ role, content }) => `[${role}] ${content}`) ?? [],
+    ],
     ['Its answer', sample?.answer ? [sample.answer] : []],
   ];
   const texts = sections.flatMap(([title, lines]) =>

@@ -84,15 +84,12 @@ export function fromSourceRow(row: SourceRow): HanabiProblem {
   };
 }
 
-/** The maps are JSON text, since their keys differ from row to row and every file format can hold text. */
-export function toSourceRow(data: HanabiProblem): Record<keyof SourceRow, string> {
-  return {
-    user_prompt_training: data.prompt,
-    response: data.response,
-    move_ratings: JSON.stringify(data.ratings),
-    programmatic_deduction: JSON.stringify(data.deduction),
-  };
-}
+export const SOURCE_FIELDS: Record<keyof SourceRow, keyof HanabiProblem> = {
+  user_prompt_training: 'prompt',
+  response: 'response',
+  move_ratings: 'ratings',
+  programmatic_deduction: 'deduction',
+};
 
 export function bestAction({ ratings: given }: Pick<HanabiProblem, 'ratings'>): number {
   const top = Math.max(...Object.values(given));

@@ -15,7 +15,8 @@ export const recording = z.object({
   deck: z
     .preprocess(splitNames, z.array(z.string()))
     .describe('All 50 cards in dealing order, as in "G4 Y1 ..."'),
-  moves: z.array(z.int()).describe('Move ids. Seat 0 moves first'),
+  firstPlayer: z.int().min(0).optional().describe('The seat that moves first; 0 if left out'),
+  moves: z.array(z.int()).describe('Move ids'),
 });
 export type Recording = z.output<typeof recording>;
 
@@ -53,9 +54,16 @@ export function readDeck(names: readonly string[]): number[] {
   return cards;
 }
 
+export type Deal = Omit<Recording, 'moves'>;
+
+export function dealGame({ players, deck, firstPlayer = 0 }: Deal): Game {
+  if (firstPlayer >= players) throw settingError(['firstPlayer'], `Give a seat from 0 to ${players - 1}.`);
+  return new Game(players).deal(readDeck(deck), firstPlayer);
+}
+
 /** Plays a recorded game. A wrong deck or an illegal move throws a `SettingError` at its field and index. */
-export function replay({ players, deck, moves }: Recording): Replayed {
-  const game = new Game(players).deal(readDeck(deck));
+export function replay({ moves, ...deal }: Recording): Replayed {
+  const game = dealGame(deal);
   const { table } = game;
   const turns: Pick<Replayed, 'legalCount' | 'hints' | 'lives'> = { legalCount: [], hints: [], lives: [] };
   for (const [turn, move] of moves.entries()) {

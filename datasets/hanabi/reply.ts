@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { Score } from '../../schemas/task.ts';
 import { type Deduction, deductionAccuracy } from './deduction.ts';
 
@@ -11,6 +12,30 @@ export interface Answer {
 
 export const REWARD_MODES = ['clip', 'raw', 'normalize'] as const;
 export type RewardMode = (typeof REWARD_MODES)[number];
+
+export const DEDUCTION_WEIGHT = 0.5;
+
+export const rewardOptions = {
+  rewardMode: z
+    .enum(REWARD_MODES)
+    .default('clip')
+    .describe('How a rating r becomes "move": max(0, r), r, or (r + 1) / 2'),
+  deductionWeight: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(DEDUCTION_WEIGHT)
+    .describe('The weight of "deduction" in a turn. The rest goes to "move"'),
+};
+
+export const turnWeights = ({
+  deductionWeight,
+}: {
+  deductionWeight: number;
+}): Record<'move' | 'deduction', number> => ({
+  move: 1 - deductionWeight,
+  deduction: deductionWeight,
+});
 
 const MOVE_REWARDS: Record<RewardMode, (rating: number) => number> = {
   clip: (rating) => Math.max(0, rating),

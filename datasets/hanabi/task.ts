@@ -3,17 +3,11 @@ import { canonicalJson } from '../../schemas/hash.ts';
 import { defineTask } from '../../schemas/task.ts';
 import { generatePositions } from './generate.ts';
 import { cheats, policies } from './players.ts';
-import { bestAction, fromSourceRow, problem, sourceColumns } from './problem.ts';
+import { bestAction, fromSourceRow, problem, SOURCE_FIELDS, sourceColumns } from './problem.ts';
 import { STYLES } from './prompt/prompt.ts';
-import { playerCount } from './replay.ts';
-import { REWARD_MODES, scoreReply } from './reply.ts';
-
-const DEDUCTION_WEIGHT = 0.5;
-
-const weightsFor = ({ deductionWeight }: { deductionWeight: number }): Record<string, number> => ({
-  move: 1 - deductionWeight,
-  deduction: deductionWeight,
-});
+import { playerCount, recording, replay } from './replay.ts';
+import { DEDUCTION_WEIGHT, rewardOptions, scoreReply, turnWeights } from './reply.ts';
+import { POSITION_SECTIONS } from './report.ts';
 
 export default defineTask({
   name: 'hanabi',
@@ -24,30 +18,21 @@ export default defineTask({
       style: z.enum(STYLES).default('mycroft_plus').describe('What a generated prompt shows'),
       positionsPerGame: z.int().min(1).default(3).describe('The most positions taken from one game'),
     },
-    score: {
-      rewardMode: z
-        .enum(REWARD_MODES)
-        .default('clip')
-        .describe('How a rating r becomes "move": max(0, r), r, or (r + 1) / 2'),
-      deductionWeight: z
-        .number()
-        .min(0)
-        .max(1)
-        .default(DEDUCTION_WEIGHT)
-        .describe('The weight of "deduction". The rest goes to "move"'),
-    },
+    score: rewardOptions,
   },
   data: problem,
   generate: generatePositions,
-  source: { columns: sourceColumns, read: fromSourceRow },
+  source: { columns: sourceColumns, read: fromSourceRow, writes: SOURCE_FIELDS },
   prompt: (data) => data.prompt,
   answer: (data) => JSON.stringify({ deduction: data.deduction, action: bestAction(data) }),
   fingerprint: (data) => ({ question: data.prompt, answer: canonicalJson([data.ratings, data.deduction]) }),
   score: (data, reply, { options }) => scoreReply(data, reply.text, options.rewardMode),
-  weights: weightsFor({ deductionWeight: DEDUCTION_WEIGHT }),
-  weightsFor,
+  weights: turnWeights({ deductionWeight: DEDUCTION_WEIGHT }),
+  weightsFor: turnWeights,
   policies,
   cheats,
+  replay: { recording, play: replay },
+  report: POSITION_SECTIONS,
   // A few CPU seconds of rollouts, so that a stopped run loses little and later stages start early.
   shardSize: 200,
 });

@@ -19,6 +19,35 @@ const fields = z.custom(
   'Give a plain object of zod 4 schemas, as in { size: z.int().default(3) }.',
 );
 
+const objectSchema = z.custom(
+  (value) => isSchema(value) && 'shape' in (value as object),
+  "Give a z.object({ ... }), with z from 'rollmill'.",
+);
+const players = {
+  policies: z.record(z.string(), callable).optional(),
+  cheats: z.record(z.string(), z.strictObject({ reply: callable, atMost: z.number() })).optional(),
+};
+
+const environmentSchema = z.strictObject({
+  reset: callable,
+  seat: callable.optional(),
+  render: callable,
+  parse: callable,
+  step: callable,
+  forfeit: callable.optional(),
+  maxSteps: callable,
+  conversation: z.boolean().optional(),
+  say: callable.optional(),
+  ...players,
+});
+
+const sectionSchema = z.strictObject({
+  title: z.string(),
+  note: z.string().optional(),
+  sql: z.string(),
+  bars: z.array(z.string()).optional(),
+});
+
 const taskSchema = z
   .strictObject({
     name: z.string().min(1),
@@ -26,12 +55,11 @@ const taskSchema = z
     options: z
       .strictObject({ problem: fields.optional(), prompt: fields.optional(), score: fields.optional() })
       .optional(),
-    data: z.custom(
-      (value) => isSchema(value) && 'shape' in (value as object),
-      "Give a z.object({ ... }), with z from 'rollmill'.",
-    ),
+    data: objectSchema,
     generate: callable.optional(),
-    source: z.strictObject({ columns: fields, read: callable }).optional(),
+    source: z
+      .strictObject({ columns: fields, read: callable, writes: z.record(z.string(), z.string()).optional() })
+      .optional(),
     examples: z.array(z.unknown()).optional(),
     prompt: callable,
     answer: callable.optional(),
@@ -43,14 +71,20 @@ const taskSchema = z
       .refine((weights) => Object.keys(weights).length > 0, 'Give at least one criterion.'),
     weightsFor: callable.optional(),
     roles: z.array(z.string()).optional(),
-    policies: z.record(z.string(), callable).optional(),
-    cheats: z.record(z.string(), z.strictObject({ reply: callable, atMost: z.number() })).optional(),
+    ...players,
+    environment: environmentSchema.optional(),
+    replay: z.strictObject({ recording: objectSchema, play: callable }).optional(),
+    report: z.array(sectionSchema).optional(),
     expertAtLeast: z.number().optional(),
     shardSize: z.int().min(1).max(100_000).optional(),
     open: callable.optional(),
     close: callable.optional(),
   })
-  .refine((task) => !task.score !== !task.scoreGroup, 'Give either "score" or "scoreGroup".');
+  .refine((task) => !task.score !== !task.scoreGroup, 'Give either "score" or "scoreGroup".')
+  .refine(
+    (task) => !task.environment || !(task.policies || task.cheats),
+    'Put "policies" and "cheats" inside "environment".',
+  );
 
 const stageSchema = z.strictObject({ options: fields.optional(), adds: fields.optional(), row: callable });
 

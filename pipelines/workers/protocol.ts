@@ -1,4 +1,4 @@
-import type { Reply } from '../../schemas/task.ts';
+import type { Reply } from '../../schemas/rows.ts';
 import type { JobName, JobResult, RoleCall } from '../../stages/jobs/workers.ts';
 
 /**

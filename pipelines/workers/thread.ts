@@ -7,6 +7,9 @@ import { Cell, type FromWorker, type ToWorker } from './protocol.ts';
 /** Milliseconds that a task's `close` may take. */
 const CLOSE_GRACE = 2000;
 
+/** The load of one item that calls models, where a busy batch is 1. */
+const WAITING_LOAD = 1 / 5000;
+
 /** Some of a job's items, sent to a worker together. */
 export interface Batch {
   job: Job;
@@ -48,7 +51,10 @@ export class Thread {
 
   /** Batches that keep it busy. Those that call models mostly wait. */
   get load(): number {
-    return [...this.batches.values()].reduce((sum, { job }) => sum + (job.answer ? 0.05 : 1), 0);
+    return [...this.batches.values()].reduce(
+      (sum, { job, entries }) => sum + (job.answer ? entries.length * WAITING_LOAD : 1),
+      0,
+    );
   }
 
   start(batch: Batch): void {

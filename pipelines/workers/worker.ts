@@ -1,6 +1,7 @@
 import { Console } from 'node:console';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import type { Reply, Task } from '../../schemas/task.ts';
+import type { Reply } from '../../schemas/rows.ts';
+import type { Task } from '../../schemas/task.ts';
 import { JOBS } from '../../stages/jobs/index.ts';
 import type { AskModel, JobFailure, JobResult, RoleCall } from '../../stages/jobs/workers.ts';
 import { describeThrown } from '../code/describe-thrown.ts';
@@ -42,14 +43,19 @@ async function runItem(batch: BatchMessage, code: unknown, index: number): Promi
     turns.give();
   }
 
-  const ask: AskModel = async (role, request) => {
+  function countRepeat(call: unknown): number {
     repeats ??= new Map();
-    const key = JSON.stringify([role, request]);
+    const key = JSON.stringify(call);
     const repeat = repeats.get(key) ?? 0;
     repeats.set(key, repeat + 1);
+    return repeat;
+  }
+
+  const ask: AskModel = async (role, request, step) => {
+    const repeat = step === undefined ? countRepeat([role, request]) : 0;
     waitingFor++;
     setImmediate(giveWay);
-    const result = await askMainThread(batch.id, index, { role, request, repeat });
+    const result = await askMainThread(batch.id, index, { role, request, repeat, step });
     if (!holdsTurn) {
       resuming ??= turns.take(batch.id, index, true);
       await resuming;

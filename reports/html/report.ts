@@ -7,6 +7,7 @@ import { type Content, html, type Markup, table } from './markup.ts';
 import { type Ask, countColumn, rewardSections } from './rewards.ts';
 import { sampleSection } from './samples.ts';
 import { STYLE } from './style.ts';
+import { taskSections } from './task-sections.ts';
 
 function heading(run: Manifest): Markup {
   const { calls, reused, cost, failed } = totalsOf(run);
@@ -52,7 +53,7 @@ export async function writeReport(workspace: Workspace, run: Manifest, path: str
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${run.pipeline}: rollmill report</title><style>${STYLE}</style></head>
-<body>${heading(run)}${await rewardSections(ask)}${stageSection(run)}${await sampleSection(ask)}</body></html>
+<body>${heading(run)}${await rewardSections(ask, await taskSections(run, ask))}${stageSection(run)}${await sampleSection(ask)}</body></html>
 `;
   writeAtomically(path, page.text);
 }

@@ -28,20 +28,26 @@ function playerColumns<Row extends Player>(rows: Row[]): (Column<Row> | false)[]
 }
 
 /** Bars start at zero, on a scale that holds 0 to 1 and every value. */
-function rewardColumn<Row extends ResultSummary>(rows: Row[]): Column<Row> {
-  const rewards = rows.map((row) => row.reward ?? 0);
-  const [low, high] = [Math.min(0, ...rewards), Math.max(1, ...rewards)];
+export function barColumn<Row>(
+  title: string,
+  rows: Row[],
+  numberOf: (row: Row) => number | null,
+): Column<Row> {
+  const values = rows.map((row) => numberOf(row) ?? 0);
+  const [low, high] = [Math.min(0, ...values), Math.max(1, ...values)];
   const percent = (length: number): string => ((100 * length) / (high - low)).toFixed(1);
-  return {
-    title: 'Mean reward',
-    cell: ({ reward }) =>
-      reward === null
-        ? html`<span class="soft">none scored</span>`
-        : html`<span class="meter">${reward.toFixed(3)}<span class="track"><i style="left:${percent(Math.min(0, reward) - low)}%;width:${percent(Math.abs(reward))}%"></i></span></span>`,
-  };
+  function cell(row: Row): Markup {
+    const value = numberOf(row);
+    if (value === null) return html`<span class="soft">none scored</span>`;
+    return html`<span class="meter">${value.toFixed(3)}<span class="track"><i style="left:${percent(Math.min(0, value) - low)}%;width:${percent(Math.abs(value))}%"></i></span></span>`;
+  }
+  return { title, cell };
 }
 
-function section(title: string, sql: string, content: Content): Markup {
+const rewardColumn = <Row extends ResultSummary>(rows: Row[]): Column<Row> =>
+  barColumn('Mean reward', rows, (row) => row.reward);
+
+export function section(title: string, sql: string, content: Content): Markup {
   return html`<h2>${title}</h2>${content}<details class="query"><summary>SQL</summary><pre>${sql}</pre></details>`;
 }
 
@@ -49,7 +55,7 @@ const MISTAKES = `select stage, task, model, provider, error_type, count(*) as r
 from results where error_type is not null
 group by all order by stage, task, model, rollouts desc, error_type limit 200`;
 
-export async function rewardSections(ask: Ask): Promise<Content> {
+export async function rewardSections(ask: Ask, ofTasks: Content): Promise<Content> {
   const overall = await ask<ResultSummary>(summarySql());
   if (overall.length === 0) return html`<h2>Rewards</h2><p class="soft">This run scored no rollouts.</p>`;
   const byLevel = (await ask<ResultSummary & { difficulty: number | null }>(summarySql('difficulty'))).filter(
@@ -73,6 +79,7 @@ export async function rewardSections(ask: Ask): Promise<Content> {
         countColumn('Not scored', (row) => row.rollouts - row.scored),
       ]),
     ),
+    ofTasks,
     byLevel.length > 0 &&
       section(
         'Rewards by difficulty',

@@ -10,7 +10,7 @@ import { conform, quoteText } from '../../store/sql.ts';
 import { describeQuery, isAtLeast, uniformShape } from '../shape.ts';
 import type { PlanStage, Shape } from '../stage.ts';
 import { type CardFacts, datasetCard } from './card.ts';
-import { FORMATS } from './formats.ts';
+import { FORMATS, type Format } from './formats.ts';
 
 type Settings = SettingsOf<'export'>;
 
@@ -20,8 +20,11 @@ const FILE_BYTES = 128 * 1024 * 1024;
 
 const COPY_OPTIONS = { parquet: PARQUET_OPTIONS, jsonl: 'format json' };
 
-/** SQL that gives the reason to leave a row out of a training file, or null to keep it. */
-function exclusion({ include }: Settings, { kind }: Shape): string {
+/** SQL that gives the reason to leave a row out, or null to keep it. */
+function exclusion({ takes }: Format, { include }: Settings, { kind }: Shape): string {
+  if (takes === 'all') return 'null';
+  if (takes === 'problems')
+    return "case when row_number() over (partition by problem_id order by origin, ordinal) > 1 then 'repeats a problem' end";
   const statuses = ['ok', ...include].map(quoteText).join(', ');
   const unscored =
     kind === 'results' && !include.includes('unscored') ? "when reward is null then 'unscored'" : '';
@@ -66,9 +69,14 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   }
   await atSetting(['to'], () => target.check());
 
-  const reason = format.isForTraining ? exclusion(settings, given) : 'null';
+  const isPerProblem = format.takes === 'problems';
+  const judged = `(select *, (${exclusion(format, settings, given)})::varchar as _reason from input)`;
+  const kept = `from ${judged} where _reason is null`;
+  const selected = await atSetting(['format'], () => format.select(given));
+  const rowsWhere = (condition: string): string =>
+    `select ${selected} ${kept} and ${condition}${isPerProblem ? ' order by origin, ordinal' : ''}`;
   const split = 'split' in given.columns ? "coalesce(split::varchar, 'train')" : "'train'";
-  const query = `select ${format.select(given.columns)} from input where (${reason}) is null`;
+  const query = rowsWhere('true');
   const columns = await describeQuery(context, (empty) => `with input as ${empty(given.columns)} ${query}`);
 
   function over(inputs: ShardSet[], sql: string): string {
@@ -79,7 +87,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
 
   async function count(inputs: ShardSet[]): Promise<Tally> {
     const tally = emptyTally();
-    const sql = `select (${reason})::varchar as reason, count(*) as count from input group by 1 order by 1`;
+    const sql = `select _reason as reason, count(*) as count from ${judged} group by 1 order by 1`;
     for (const row of await shards.read<{ reason: string | null; count: number }>(over(inputs, sql))) {
       if (row.reason === null) tally.kept = row.count;
       else countReason(tally, { fate: 'dropped', reason: row.reason, count: row.count, examples: [] });
@@ -88,10 +96,10 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   }
 
   async function write(inputs: ShardSet[], run: Manifest, tally: Tally): Promise<void> {
-    const kept = `from input where (${reason}) is null`;
     const splits = new Map<string, number>();
     const filesOf = new Map<string, ShardSet[][]>();
-    for (const batch of batches(inputs)) {
+    // Repeats of a problem can lie anywhere in the input.
+    for (const batch of isPerProblem ? [inputs] : batches(inputs)) {
       const sql = `select ${split} as name, count(*) as rows ${kept} group by 1 order by 2 desc, 1`;
       for (const { name, rows } of await shards.read<{ name: string; rows: number }>(over(batch, sql))) {
         if (!/^\w+$/.test(name))
@@ -108,17 +116,18 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
           'data',
           `${name}-${padded(index)}-of-${padded(files.length)}.${settings.file}`,
         );
-        const rows = over(batch, `${query} and ${split} = ${quoteText(name)}`);
+        const rows = over(batch, rowsWhere(`${split} = ${quoteText(name)}`));
         await shards.database.session((session) =>
           session.run(`copy (${rows}) to ${quoteText(path)} (${COPY_OPTIONS[settings.file]})`),
         );
       }
     }
-    const players = isAtLeast(given.kind, 'rollouts')
-      ? await shards.read<CardFacts['players'][number]>(
-          over(inputs, `select model, provider, count(*) as rows ${kept} group by all order by 1`),
-        )
-      : [];
+    const players =
+      !isPerProblem && isAtLeast(given.kind, 'rollouts')
+        ? await shards.read<CardFacts['players'][number]>(
+            over(inputs, `select model, provider, count(*) as rows ${kept} group by all order by 1`),
+          )
+        : [];
     const facts = {
       run,
       stage: context.name,

@@ -1,15 +1,18 @@
-import { type Columns, quoteName } from '../../schemas/columns.ts';
+import { quoteName } from '../../schemas/columns.ts';
+import { settingError } from '../../schemas/errors.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import type { RowKind } from '../../schemas/rows.ts';
+import type { Shape } from '../stage.ts';
+import { sourceSql } from './source.ts';
 
 /** A mapping from our rows to those of a file. */
 export interface Format {
   summary: string;
   needs: RowKind;
-  /** It takes only rows that are fit to train on. */
-  isForTraining: boolean;
+  /** Every row, those that are fit to train on, or one for each problem. */
+  takes: 'all' | 'trainable' | 'problems';
   /** The SQL of its columns. */
-  select(columns: Columns): string;
+  select(shape: Shape): string;
 }
 
 const message = (role: string, content: string): string => `{'role': '${role}', 'content': ${content}}`;
@@ -26,9 +29,9 @@ export const FORMATS: Record<SettingsOf<'export'>['format'], Format> = {
   rows: {
     summary: 'Every column of every row, for analysis.',
     needs: 'table',
-    isForTraining: false,
+    takes: 'all',
     // Python's `datasets` cannot load a Parquet map.
-    select: (columns) =>
+    select: ({ columns }) =>
       Object.entries(columns)
         .map(([name, type]) =>
           type.startsWith('MAP(') ? `to_json(${quoteName(name)}) as ${quoteName(name)}` : quoteName(name),
@@ -38,7 +41,17 @@ export const FORMATS: Record<SettingsOf<'export'>['format'], Format> = {
   chat: {
     summary: 'One `messages` column: the prompt, then the reply, with any reasoning in think tags.',
     needs: 'rollouts',
-    isForTraining: true,
-    select: () => `(${PROMPT}) || [${message('assistant', SAID)}] as messages`,
+    takes: 'trainable',
+    select({ columns }) {
+      if (columns.episode)
+        throw settingError([], 'These rows are episodes. Put a stage with "use: turns" before the export.');
+      return `(${PROMPT}) || [${message('assistant', SAID)}] as messages`;
+    },
+  },
+  source: {
+    summary: "One row a problem, in the task's own columns, which `load` reads back.",
+    needs: 'problems',
+    takes: 'problems',
+    select: sourceSql,
   },
 };

@@ -49,6 +49,7 @@ export async function generate(task: Task, setup: GenerateSetup, candidate: numb
     new Random(stream, difficulty, candidate),
     difficulty,
     setup.problemOptions,
+    candidate,
   );
   const group = [made]
     .flat()

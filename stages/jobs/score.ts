@@ -2,16 +2,27 @@ import { z } from 'zod';
 import { samplingSchema } from '../../schemas/model.ts';
 import type { Options } from '../../schemas/options.ts';
 import { messageSchema } from '../../schemas/rows.ts';
-import type { Reply, RoleModel, Score, Task } from '../../schemas/task.ts';
+import type { Played, RoleModel, Score, Task } from '../../schemas/task.ts';
 import { parseOutput } from '../../schemas/validate.ts';
 import type { AskModel } from './workers.ts';
 
 export interface ScoreItem {
   data: unknown;
-  replies: Reply[];
+  replies: Played[];
 }
 
 const requestSchema = samplingSchema.extend({ messages: z.array(messageSchema).min(1) });
+const verdict = {
+  correct: z.boolean().optional(),
+  extracted: z.string().nullish(),
+  errorType: z.string().nullish(),
+};
+const stepScoreSchema = z.strictObject({
+  reward: z.number(),
+  criteria: z.record(z.string(), z.number()),
+  ...verdict,
+  info: z.json().optional(),
+});
 const scoreSchemas = new WeakMap<Task, z.ZodType<Score>>();
 
 /** Every criterion must be there and finite, or a scorer's slip would pass for a low reward. */
@@ -22,9 +33,8 @@ function scoreSchema(task: Task): z.ZodType<Score> {
       criteria: z.strictObject(
         Object.fromEntries(Object.keys(task.weights).map((name) => [name, z.number()])),
       ),
-      correct: z.boolean().optional(),
-      extracted: z.string().nullish(),
-      errorType: z.string().nullish(),
+      ...verdict,
+      steps: z.array(stepScoreSchema).optional(),
     });
     scoreSchemas.set(task, schema);
   }
@@ -49,9 +59,14 @@ export async function score(task: Task, options: Options, item: ScoreItem, ask: 
   const models = Object.fromEntries((task.roles ?? []).map((role) => [role, roleModel(role, ask)]));
   const scores = task.scoreGroup
     ? await task.scoreGroup(data, replies, { options, models })
-    : [await task.score?.(data, replies[0] as Reply, { options, models })];
+    : [await task.score?.(data, replies[0] as Played, { options, models })];
   if (!Array.isArray(scores) || scores.length !== replies.length) {
     throw new Error('"scoreGroup" must return a list with one score for each reply.');
   }
-  return scores.map((given) => parseOutput(scoreSchema(task), given, 'The score'));
+  return scores.map((given, index) => {
+    const checked = parseOutput(scoreSchema(task), given, 'The score');
+    if (checked.steps && checked.steps.length !== replies[index]?.steps.length)
+      throw new Error('The score\'s "steps" must hold one score for each step.');
+    return checked;
+  });
 }

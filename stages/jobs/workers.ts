@@ -1,5 +1,5 @@
 import type { ChatRequest } from '../../schemas/model.ts';
-import type { Reply } from '../../schemas/task.ts';
+import type { Reply } from '../../schemas/rows.ts';
 import type { JOBS } from './index.ts';
 
 /** A module's default export, with the address that workers import it from and the hash of all its source. */
@@ -23,9 +23,11 @@ export interface RoleCall {
   role: string;
   request: ChatRequest;
   repeat: number;
+  /** For a turn of an episode. */
+  step?: number;
 }
 
-export type AskModel = (role: string, request: ChatRequest) => Promise<Reply>;
+export type AskModel = (role: string, request: ChatRequest, step?: number) => Promise<Reply>;
 
 type Jobs = typeof JOBS;
 export type JobName = keyof Jobs;

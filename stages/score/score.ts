@@ -3,6 +3,8 @@ import { settingError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import {
+  EPISODE_COLUMNS,
+  type EpisodeFields,
   type Result,
   ROW_SCHEMAS,
   type Rollout,
@@ -10,12 +12,12 @@ import {
   scoreFieldsSchema,
 } from '../../schemas/rows.ts';
 import { countReason, FAILED_EARLIER } from '../../schemas/tally.ts';
-import type { Reply } from '../../schemas/task.ts';
+import type { Played } from '../../schemas/task.ts';
 import type { Built } from '../../store/cache.ts';
 import { Calls } from '../calls.ts';
 import { byProblem, Extension, groupBy, type Numbered, readColumns } from '../extend.ts';
 import { Ledger } from '../ledger.ts';
-import { columnsAs, inputShape, ofOrigin } from '../shape.ts';
+import { columnsAs, episodicOrigins, inputShape, ofOrigin } from '../shape.ts';
 import type { PlanStage, Slice } from '../stage.ts';
 import type { TaskSetup } from '../task-setup.ts';
 import { bindRoles, Scorer, unscored, weigh } from './scorer.ts';
@@ -53,15 +55,22 @@ function checkNames(settings: Settings, setups: TaskSetup[]): void {
   }
 }
 
-const replyOf = ({ reply, reasoning, status }: Rollout): Reply => ({
+const replyOf = ({ reply, reasoning, status, episode }: Rollout & EpisodeFields): Played => ({
   text: reply ?? '',
   reasoning,
-  status: status as Reply['status'],
+  status: status as Played['status'],
+  steps: episode ?? [],
 });
 
 export const plan: PlanStage<Settings> = async (settings, context) => {
   const { shards, workers } = context;
   const given = inputShape(context, 'rollouts');
+  const turns = context.inputs.find((input) => Object.keys(input.origins).length === 0);
+  if (turns)
+    throw settingError(
+      ['from'],
+      `"${turns.name}" holds single turns, which no task can score. Score the episodes, and put the turns stage after that.`,
+    );
   checkNames(settings, Object.values(given.origins));
   const scorers: Record<string, Scorer> = {};
   for (const [origin, source] of Object.entries(given.origins)) {
@@ -73,12 +82,16 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       roles,
     });
   }
-  const columns = columnsAs('results', given);
+  const hasEpisodes = Object.keys(episodicOrigins(given)).length > 0;
+  const { episode, step_scores } = EPISODE_COLUMNS;
+  const columns = { ...columnsAs('results', given), ...(hasEpisodes && EPISODE_COLUMNS) };
+  const reads = { ...TO_SCORE, ...(hasEpisodes && { episode }) };
+  const adds = { ...columnsOf(scoreFieldsSchema.shape), ...(hasEpisodes && { step_scores }) };
   const criteriaKey = Object.entries(scorers).map(([origin, scorer]) => [origin, scorer.key]);
 
   async function score(slice: Slice): Promise<Built> {
-    const rows = await readColumns<Rollout>(shards, slice.input, TO_SCORE);
-    const output = new Extension<ScoreFields>(shards, slice.input, columnsOf(scoreFieldsSchema.shape));
+    const rows = await readColumns<Rollout>(shards, slice.input, reads);
+    const output = new Extension<ScoreFields & EpisodeFields>(shards, slice.input, adds);
     const ledger = new Ledger(shards);
     const calls = new Calls(context);
     const failed = rows.filter((row) => row.status === 'failed');
@@ -94,11 +107,11 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
         replies: group.map(replyOf),
         rolloutIds: group.map((row) => row.rollout_id),
       }));
-      for (const [index, { fields, lasting }] of (
+      for (const [index, { fields, steps, lasting }] of (
         await ofOrigin(scorers, origin).score(problems, calls)
       ).entries()) {
         const { _row: position, rollout_id: id } = answered[index] as Numbered<Rollout>;
-        output.add(position, position, fields);
+        output.add(position, position, steps ? { ...fields, step_scores: steps } : fields);
         if (fields.reward === null) ledger.fail(fields.error ?? '', `rollout ${id}`, lasting ?? false);
         else ledger.keep();
       }
@@ -123,6 +136,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     mode: 'each',
     view: 'results',
     shape: { kind: 'results', columns, origins: given.origins },
+    sections: Object.values(given.origins).flatMap(({ task }) => task.report ?? []),
     key: criteriaKey,
     fanOut: 1,
     build: async (slice) => ({ ...(await score(slice)), detail: weights }),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Model } from '../../models/model.ts';
 import { atSetting, describeFault, settingError, UsageError } from '../../schemas/errors.ts';
-import type { ScoreFields } from '../../schemas/rows.ts';
-import type { Reply, Score } from '../../schemas/task.ts';
+import type { EpisodeFields, ScoreFields } from '../../schemas/rows.ts';
+import type { Played, Score } from '../../schemas/task.ts';
 import { check } from '../../schemas/validate.ts';
-import { type Calls, checkBudgeted, checkModelName } from '../calls.ts';
+import { type Calls, checkBudgeted, checkModelName, forTask } from '../calls.ts';
 import type { Job, JobFailure, Workers } from '../jobs/workers.ts';
 import type { StageContext } from '../stage.ts';
 import type { TaskSetup } from '../task-setup.ts';
@@ -12,12 +12,13 @@ import type { TaskSetup } from '../task-setup.ts';
 /** A problem with replies to it. Ids, where there are any, tie a judge's calls to their rollouts. */
 export interface Answered {
   data: unknown;
-  replies: Reply[];
+  replies: Played[];
   rolloutIds?: string[];
 }
 
 export interface Scored {
   fields: ScoreFields;
+  steps?: EpisodeFields['step_scores'];
   /** For a null reward: whether another try would end the same. */
   lasting?: boolean;
 }
@@ -126,15 +127,7 @@ export class Scorer {
     if (calls && settings.roles?.size) {
       job.answer = async ({ role, request, repeat }, item) => {
         const model = settings.roles?.get(role) as Model;
-        const { outcome, lasting } = await calls.ask(
-          model,
-          request,
-          items[item]?.rolloutIds?.[0] ?? null,
-          repeat,
-        );
-        const { reply, reasoning, status, error } = outcome;
-        if (status === 'failed') return { failure: { type: 'model', message: `${role}: ${error}`, lasting } };
-        return { value: { text: reply ?? '', reasoning, status } };
+        return forTask(await calls.ask(model, request, items[item]?.rolloutIds?.[0] ?? null, repeat), role);
       };
     }
     const results = await this.workers.map(
@@ -142,7 +135,7 @@ export class Scorer {
       items.map(({ data, replies }) => ({ data, replies })),
     );
     return results.flatMap((result, index): Scored[] => {
-      if (!result.failure) return result.value.map((score) => ({ fields: this.fieldsOf(score) }));
+      if (!result.failure) return result.value.map((score) => this.scored(score));
       const { type, message, lasting } = result.failure;
       return (items[index]?.replies ?? []).map(() => ({
         fields: unscored(ERROR_TYPES[type], message),
@@ -151,14 +144,20 @@ export class Scorer {
     });
   }
 
-  private fieldsOf({ criteria, correct, extracted, errorType }: Score): ScoreFields {
+  private scored(score: Score): Scored {
+    const fields = { reward: weigh(score.criteria, this.weights), ...verdictOf(score), error: null };
     return {
-      reward: weigh(criteria, this.weights),
-      criteria,
-      correct: correct ?? null,
-      extracted: extracted ?? null,
-      error_type: errorType ?? null,
-      error: null,
+      fields,
+      steps: score.steps?.map((step) => ({ reward: step.reward, ...verdictOf(step), info: step.info })),
     };
   }
+}
+
+function verdictOf({
+  criteria,
+  correct,
+  extracted,
+  errorType,
+}: Score): Omit<ScoreFields, 'reward' | 'error'> {
+  return { criteria, correct: correct ?? null, extracted: extracted ?? null, error_type: errorType ?? null };
 }

@@ -6,7 +6,7 @@ import { need, parseLines, program } from '../support/environment.ts';
 import { CLI, Project, start } from '../support/project.ts';
 import { sumsPipeline, sumsProject, taskSource } from '../support/tasks.ts';
 
-test.for(['run', 'sql', 'score', 'tasks', 'audit', 'runs', 'init', 'report'])(
+test.for(['run', 'sql', 'score', 'replay', 'tasks', 'audit', 'runs', 'init', 'report'])(
   '%s --help has an example',
   async (name) => {
     const { code, stdout } = await new Project().cli([name, '--help']);

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { FULL_DECK } from '../../dist/datasets/hanabi/engine/cards.js';
 import { Game } from '../../dist/datasets/hanabi/engine/game.js';
 import { generatePositions } from '../../dist/datasets/hanabi/generate.js';
-import { toSourceRow } from '../../dist/datasets/hanabi/problem.js';
+
 import { promptFor, remember, STYLES } from '../../dist/datasets/hanabi/prompt/prompt.js';
 import { readAnswer, scoreReply } from '../../dist/datasets/hanabi/reply.js';
 import { Random } from '../../dist/schemas/random.js';
@@ -94,34 +94,21 @@ describe('generated problems', () => {
     );
   });
 
-  test('they run in a pipeline, and score the same when written out and loaded', async () => {
-    const pipeline = (source: object, policies: string[]) => ({
-      models: Object.fromEntries(policies.map((policy) => [policy, { provider: 'scripted', policy }])),
-      stages: {
-        source: { task: 'hanabi', ...source },
-        replies: { use: 'rollout', from: 'source', model: policies },
-        scored: { use: 'score', from: 'replies' },
+  test("a game's positions share a group, and both bots can play them", async () => {
+    const policies = ['literal', 'convention'];
+    const project = new Project({
+      'pipeline.yaml': {
+        models: Object.fromEntries(policies.map((policy) => [policy, { provider: 'scripted', policy }])),
+        stages: {
+          made: { use: 'generate', task: 'hanabi', count: 9 },
+          replies: { use: 'rollout', from: 'made', model: policies },
+          scored: { use: 'score', from: 'replies' },
+        },
       },
     });
-    const made = new Project({
-      'pipeline.yaml': pipeline({ use: 'generate', count: 9 }, ['expert', 'random', 'literal', 'convention']),
-    });
-    await made.run();
-    const results = await made.sql('select data, reply, reward, model, group_id from results');
-    const rows = results.map(({ data, reply }) => ({
-      ...toSourceRow(typeof data === 'string' ? JSON.parse(data) : data),
-      reply,
-    }));
-    expect(rows).toHaveLength(36);
-    expect(new Set(results.map((row) => row.group_id)).size).toBeLessThan(6);
-    expect((await score('hanabi', rows)).map((row) => row.reward)).toEqual(results.map((row) => row.reward));
-
-    const loaded = new Project({
-      'rows.jsonl': jsonl(rows.map(({ reply: _, ...row }) => row)),
-      'pipeline.yaml': pipeline({ use: 'load', path: 'rows.jsonl' }, ['expert']),
-    });
-    await loaded.run();
-    expect(await loaded.column('select reward from results')).toEqual(Array(9).fill(1));
+    await project.run();
+    expect(await project.column("select criteria['deduction'] from results")).toEqual(Array(18).fill(1));
+    expect(await project.column('select count(distinct group_id) < 6 from results')).toEqual([true]);
   });
 
   test('the audit holds', async () => {

@@ -90,3 +90,28 @@ test('a folder with files that are not ours is refused before any call', async (
   await expect(project.run()).rejects.toThrow('holds "notes.txt", which rollmill did not write');
   expect([server.calls.length, project.read('out/notes.txt')]).toEqual([0, 'mine']);
 });
+
+test.for(['jsonl', 'parquet'])(
+  "source, as %s, holds each problem once in its task's columns, and loads back",
+  async (file) => {
+    const project = sumsProject(20, {
+      made: { use: 'generate', task: './task.ts', count: 20 },
+      replies: { use: 'rollout', from: 'made', model: 'expert', samples: 3 },
+      out: { ...out, format: 'source', file },
+    });
+    project.write(
+      'task.ts',
+      `import { defineTask, z } from 'rollmill';
+    export default defineTask({
+      name: 'mixed', summary: '',
+      data: z.object({ n: z.int(), share: z.number(), odd: z.boolean(), 'a/b "c"': z.string(), list: z.array(z.object({ x: z.number() })) }),
+      generate: (random) => ({ n: random.int(0, 2 ** 50), share: random.float(), odd: random.chance(0.5), 'a/b "c"': '007', list: [{ x: random.float() }] }),
+      prompt: ({ n }) => 'Say ' + n, score: () => ({ criteria: { a: 1 } }), weights: { a: 1 }, policies: { expert: () => 'Yes' },
+    });`,
+    );
+    expect((await project.run()).exports).toMatchObject([{ rows: 20 }]);
+    const made = await project.sql('select problem_id, data from problems');
+    await project.run({ set: { stages: { made: { use: 'load', task: './task.ts', path: 'out' } } } });
+    expect(await project.sql('select problem_id, data from problems')).toEqual(made);
+  },
+);

@@ -1,4 +1,5 @@
 import { playerName } from '../deduction.ts';
+import type { Seating } from '../engine/seating.ts';
 import type { View } from '../engine/view.ts';
 import type { Answer } from '../reply.ts';
 import { describeHistory, describeMove, describeState } from './describe.ts';
@@ -37,20 +38,17 @@ export function remember(view: View, answer: Answer): Memory {
 
 type Section = [title: string, text: string];
 
+const sectionsText = (sections: Section[]): string[] =>
+  sections.map(([title, text]) => `## ${title}\n${text}`);
+
 function gameSections(view: View, style: Style, memory?: Memory): Section[] {
   const { table } = view;
   const now = `The game now (turn ${table.turn + 1})`;
-  const rules: Section[] = [
-    ['Rules', RULES],
-    ['Advice', ADVICE],
-  ];
   const allMoves: Section = ['Moves since the deal', describeHistory(table, 0)];
   if (style === 'watson') return [allMoves, [now, describeState(view, 'told')]];
-  if (style === 'sherlock')
-    return [...rules, ['How to decide', ROUTINE], allMoves, [now, describeState(view, 'possible')]];
-  if (!memory) return [...rules, allMoves, [now, describeState(view, 'none')]];
+  if (style === 'sherlock') return [allMoves, [now, describeState(view, 'possible')]];
+  if (!memory) return [allMoves, [now, describeState(view, 'none')]];
   return [
-    ...rules,
     [`The game before your move on turn ${memory.turn + 1}`, memory.state],
     ['Your answer on that turn', memory.notes],
     ['Moves since that answer', describeHistory(table, memory.turn)],
@@ -58,19 +56,34 @@ function gameSections(view: View, style: Style, memory?: Memory): Section[] {
   ];
 }
 
-/** The prompt for the player to move. Only the two Mycroft styles use a memory; without one they list every move. */
-export function promptFor(view: View, style: Style, memory?: Memory): string {
-  const { table } = view;
-  const order = Array.from({ length: table.players }, (_, offset) => playerName(offset)).join(', ');
-  const legal = view.legalMoves().map((move, action) => `${action}: ${describeMove(table, move)}`);
-  const sections: Section[] = [
+/** The part of a prompt that is the same on every turn. */
+export function openingFor({ players, handSize }: Seating, style: Style): string {
+  const order = Array.from({ length: players }, (_, offset) => playerName(offset)).join(', ');
+  const guidance: Section[] =
+    style === 'watson'
+      ? []
+      : [
+          ['Rules', RULES],
+          ['Advice', ADVICE],
+        ];
+  if (style === 'sherlock') guidance.push(['How to decide', ROUTINE]);
+  return [
+    `You are playing Hanabi with ${players} players, who were dealt ${handSize} cards each. It is your turn. Play goes: ${order}.`,
+    ...sectionsText(guidance),
+  ].join('\n\n');
+}
+
+/** The rest of it. Only the two Mycroft styles use a memory; without one they list every move. */
+export function turnText(view: View, style: Style, memory?: Memory): string {
+  const legal = view.legalMoves().map((move, action) => `${action}: ${describeMove(view.table, move)}`);
+  return sectionsText([
     ...gameSections(view, style, memory),
     ['Legal moves', legal.join('\n')],
     ['Deduction', DEDUCTION],
     ['Reply', REPLY],
-  ];
-  return [
-    `You are playing Hanabi with ${table.players} players, who were dealt ${table.handSize} cards each. It is your turn. Play goes: ${order}.`,
-    ...sections.map(([title, text]) => `## ${title}\n${text}`),
-  ].join('\n\n');
+  ]).join('\n\n');
 }
+
+/** The prompt for the player to move. */
+export const promptFor = (view: View, style: Style, memory?: Memory): string =>
+  `${openingFor(view.table, style)}\n\n${turnText(view, style, memory)}`;

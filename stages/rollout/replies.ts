@@ -1,0 +1,114 @@
+import type { Model } from '../../models/model.ts';
+import { settingError } from '../../schemas/errors.ts';
+import { samplingOf } from '../../schemas/model.ts';
+import { unknownName } from '../../schemas/names.ts';
+import { splitReasoning } from '../../schemas/reasoning.ts';
+import { columnsFor, NO_OUTCOME, type Outcome } from '../../schemas/rows.ts';
+import { columnKey } from '../../store/files/file-row.ts';
+import { groupBy } from '../extend.ts';
+import { keptName } from '../load/other-columns.ts';
+import { ofOrigin } from '../shape.ts';
+import type { Shape, StageContext } from '../stage.ts';
+import {
+  allEnded,
+  checkPolicy,
+  codeKey,
+  DATA,
+  MESSAGES,
+  type Origins,
+  type Play,
+  type Player,
+  requester,
+  type Settings,
+  type Turn,
+} from './player.ts';
+
+function written(text: string): Outcome {
+  return {
+    ...NO_OUTCOME,
+    ...splitReasoning(text.toWellFormed()),
+    status: 'ok',
+    repaired: !text.isWellFormed(),
+    cost: 0,
+  };
+}
+
+function modelReplies(model: Model, settings: Settings): Play {
+  const requestFor = requester(settings);
+  return {
+    key: [model.cacheKey, samplingOf(settings)],
+    reads: { messages: MESSAGES },
+    concurrency: model.provider.limits.concurrency,
+    run: (turns, calls, finish) =>
+      allEnded(
+        turns.map(async (turn) => {
+          const { outcome, lasting } = await calls.ask(
+            model,
+            requestFor(turn.row.messages),
+            turn.rolloutId,
+            turn.sample,
+          );
+          finish(turn, outcome, lasting);
+        }),
+      ),
+  };
+}
+
+function scriptedReplies(
+  policy: string,
+  { timeout }: Settings,
+  origins: Origins,
+  context: StageContext,
+): Play {
+  checkPolicy(policy, origins);
+  return {
+    key: [policy, codeKey(origins), context.seed],
+    reads: { data: DATA },
+    concurrency: 0,
+    async run(all, _, finish) {
+      for (const [origin, turns] of groupBy(all, (turn) => turn.row.origin)) {
+        const source = ofOrigin(origins, origin);
+        const setup = { player: { policy }, options: source.options('problem', 'prompt').values };
+        const results = await context.workers.map(
+          { name: 'play', code: source.code, setup, timeout },
+          turns.map(({ row, sample }) => ({
+            data: row.data,
+            seed: [context.seed, row.problem_id, sample, context.attempt],
+          })),
+        );
+        for (const [index, result] of results.entries()) {
+          const outcome = result.failure
+            ? { ...NO_OUTCOME, error: result.failure.message }
+            : written(result.value);
+          finish(turns[index] as Turn, outcome, result.failure?.lasting ?? false);
+        }
+      }
+    },
+  };
+}
+
+function loggedReplies(column: string, { columns }: Shape): Play {
+  const name = keptName(columnKey(column));
+  const theirs = Object.keys(columns).filter((other) => !Object.hasOwn(columnsFor('results'), other));
+  const found = theirs.find((other) => other.toLowerCase() === name);
+  if (found === undefined) throw settingError([], unknownName('column', column, theirs));
+  const missing = { ...NO_OUTCOME, error: `There is no reply in the column "${column}".` };
+  return {
+    key: found,
+    reads: { [found]: 'VARCHAR' },
+    concurrency: 0,
+    async run(turns, _, finish) {
+      for (const turn of turns) {
+        const text = turn.row[found];
+        finish(turn, typeof text === 'string' ? written(text) : missing, true);
+      }
+    },
+  };
+}
+
+/** Plays tasks that take one prompt and one reply. */
+export function replyPlay(player: Player, settings: Settings, shape: Shape, context: StageContext): Play {
+  if (player.provider === 'column') return loggedReplies(player.column, shape);
+  if (player.provider === 'scripted') return scriptedReplies(player.policy, settings, shape.origins, context);
+  return modelReplies(player.model, settings);
+}
