@@ -9,7 +9,7 @@ import { promptFor, remember, STYLES } from '../../dist/datasets/hanabi/prompt/p
 import { readAnswer, scoreReply } from '../../dist/datasets/hanabi/reply.js';
 import { Random } from '../../dist/schemas/random.js';
 import { size } from '../support/environment.ts';
-import { jsonl, Project } from '../support/project.ts';
+import { Project } from '../support/project.ts';
 
 const TRUTH = { you: { card0: 'R1', card1: 'YGWB12345' }, 'player+1': { card0: 'RYGWB5', card1: 'G234' } };
 const ROW = {
