@@ -68,6 +68,7 @@ export const MODEL_SCHEMAS = {
     revision: label.optional(),
     concurrency: z.int().min(1).max(256).default(8),
     contextSize: z.int().min(64).default(4096),
+    threads: z.int().min(1).optional(),
     optional: z.boolean().default(false),
   }),
   scripted: z.strictObject({ provider: z.literal('scripted'), policy: z.string() }),

@@ -46,7 +46,7 @@ export async function loadEngine(path: string, settings: LocalSettings): Promise
   const context = await model.createContext({
     sequences: settings.concurrency,
     contextSize,
-    threads: llama.cpuMathCores,
+    threads: settings.threads ?? llama.cpuMathCores,
   });
   const template = model.fileInfo.metadata.tokenizer.chat_template;
   const wrapper = template

@@ -74,7 +74,9 @@ test.for(['local', 'openai'])(
     const count = size(12, 150);
     await smolLm(context);
     const place =
-      provider === 'local' ? { model: SMOLLM } : { model: 'smollm2', baseUrl: await llamaServer(context) };
+      provider === 'local'
+        ? { model: SMOLLM, threads: 1 }
+        : { model: 'smollm2', baseUrl: await llamaServer(context) };
     const project = new Project({
       'pipeline.yaml': {
         report: 'report.html',

@@ -45,7 +45,11 @@ export async function llamaServer(context: TestContext) {
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), 'close');
-  start(command, ['--model', weights, '--port', String(port), '--parallel', '4', '--ctx-size', '8192'], '.');
+  start(
+    command,
+    ['--model', weights, '--port', String(port), '--threads', '1', '--parallel', '4', '--ctx-size', '8192'],
+    '.',
+  );
   const url = `http://127.0.0.1:${port}`;
   await until(() =>
     fetch(`${url}/health`).then(
