@@ -53,7 +53,7 @@ export async function writeReport(workspace: Workspace, run: Manifest, path: str
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${run.pipeline}: rollmill report</title><style>${STYLE}</style></head>
-<body>${heading(run)}${await rewardSections(ask, await taskSections(run, ask))}${stageSection(run)}${await sampleSection(ask)}</body></html>
+<body>${heading(run)}${await rewardSections(ask, await taskSections(run, ask))}${stageSection(run)}${await sampleSection(run, ask)}</body></html>
 `;
   writeAtomically(path, page.text);
 }

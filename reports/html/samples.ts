@@ -1,3 +1,4 @@
+import type { Manifest } from '../../schemas/manifest.ts';
 import type { Result } from '../../schemas/rows.ts';
 import { preview } from '../../schemas/text.ts';
 import { type Content, html, type Markup } from './markup.ts';
@@ -11,16 +12,21 @@ const clipped = (text: string): string =>
   `case when length(${text}) > ${MAX_CHARACTERS} then left(${text}, ${MAX_CHARACTERS}) || ' […]' else ${text} end`;
 
 // Ids are hashes, so the lowest few of each kind are a fair draw, and the same one every time.
-const SAMPLES = `with chosen as (
+const samplesSql = (lastTurn: string): string => `with chosen as (
   select stage, unnest(min(rollout_id, ${EACH_KIND})) as rollout_id
   from results group by stage, task, model, status, correct, reward is null, reward > 0)
 select task, model, provider, status, reward, correct, answer, extracted, error_type, error, system,
   list_transform(messages, lambda m: {'role': m.role, 'content': ${clipped('m.content')}}) as messages,
-  ${clipped('reply')} as reply, ${clipped('reasoning')} as reasoning
+  ${clipped(lastTurn)} as last_turn, ${clipped('reply')} as reply, ${clipped('reasoning')} as reasoning
 from results semi join chosen using (stage, rollout_id)
 order by provider = 'scripted', task, model, reward desc, rollout_id limit ${MAX_SAMPLES}`;
 
-function sample(row: Result): Markup {
+/** What the model was shown before the reply that stands for its episode. */
+const LAST_TURN = 'list_filter(episode, lambda s: not s.partner)[-1].observation';
+
+type Sample = Result & { last_turn: string | null };
+
+function sample(row: Sample): Markup {
   const part = (title: string, text: string | null): Content =>
     text !== null && html`<dt>${title}</dt><dd><pre>${text || '(empty)'}</pre></dd>`;
   const tone = row.correct ? 'good' : row.correct === false || row.reward === null ? 'bad' : '';
@@ -28,12 +34,13 @@ function sample(row: Result): Markup {
     ${playerName(row)} ${row.status !== 'ok' && html`<span class="tag">${row.status}</span>`}
     <span class="soft">${row.task}: ${preview(row.messages.at(-1)?.content ?? '', 70)}</span></summary><dl>
     ${part('system', row.system)}${row.messages.map(({ role, content }) => part(role, content))}
-    ${part('reasoning', row.reasoning)}${part('reply', row.reply)}${part('answer read from the reply', row.extracted)}
+    ${part('its last turn', row.last_turn)}${part('reasoning', row.reasoning)}${part('reply', row.reply)}${part('answer read from the reply', row.extracted)}
     ${part('gold answer', row.answer)}${part('error type', row.error_type)}${part('error', row.error)}</dl></details>`;
 }
 
-export async function sampleSection(ask: Ask): Promise<Content> {
-  const rows = await ask<Result>(SAMPLES);
+export async function sampleSection({ stages }: Manifest, ask: Ask): Promise<Content> {
+  const hasEpisodes = stages.some(({ view, columns }) => view === 'results' && columns.episode);
+  const rows = await ask<Sample>(samplesSql(hasEpisodes ? LAST_TURN : 'null::varchar'));
   if (rows.length === 0) return false;
   return html`<h2>Sample replies</h2><p class="soft">Up to ${EACH_KIND} of each outcome, for each task and model, with the reward first.</p>${rows.map(sample)}`;
 }
