@@ -34,7 +34,8 @@ Environment:
   ROLLMILL_BENCH_CACHE     the folder for peers and scratch stores (default: .cache/bench)
   ROLLMILL_REFERENCE_DATA  the folder that holds reasoning/gsm8k_model_solutions.jsonl
 
-The peers are pinned for Python 3.11, and installed from PyPI on first use.`,
+The peers are pinned for Python 3.11, and installed from PyPI on first use.
+hanabi-engine also needs CMake and a C++ compiler.`,
   )
   .parse();
 

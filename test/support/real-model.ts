@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { run } from 'rollmill';
-import type { TestContext } from 'vitest';
+import { expect, type TestContext } from 'vitest';
 import { need, program, until } from './environment.ts';
 import { Project, start } from './project.ts';
 
@@ -40,7 +40,10 @@ export async function smolLm(context: TestContext) {
 /** Serves SmolLM2 with llama.cpp, and gives the base URL. */
 export async function llamaServer(context: TestContext) {
   const command = need(context, program('llama-server'), 'llama-server');
-  const weights = await smolLm(context);
+  // Some builds of the server decode 16-bit weights nine times slower than 8-bit ones.
+  const weights = new Project().path('q8.gguf');
+  const quantize = need(context, program('llama-quantize'), 'llama-quantize');
+  expect((await start(quantize, [await smolLm(context), weights, 'Q8_0'], '.').ended).code).toBe(0);
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
