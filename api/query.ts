@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Table } from 'apache-arrow';
 import { type RowBatch, streamQuery, toObjects, type Workspace } from '../reports/query.ts';
 import type { Value } from '../reports/values.ts';
@@ -10,7 +10,7 @@ import { Database } from '../store/database.ts';
 import { noRunsYet, readRuns } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
 import { Views } from '../store/views.ts';
-import { assertWritable } from '../store/writable.ts';
+import { assertReportPath } from '../store/writable.ts';
 
 export type { RowBatch, Value };
 
@@ -85,8 +85,7 @@ export async function report(options: QueryOptions & { out?: string } = {}): Pro
   const [run] = readRuns(store, options.run ?? 'latest');
   if (!run) throw noRunsYet(store);
   const path = resolve(options.out ?? 'report.html');
-  if (!/\.html?$/i.test(path)) throw new UsageError(`--out ${options.out}: give the name of an .html file.`);
-  assertWritable(dirname(path));
+  assertReportPath(path);
   const workspace = await openWorkspace(store);
   try {
     await (await import('../reports/html/report.ts')).writeReport(workspace, run, path);

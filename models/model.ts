@@ -97,7 +97,9 @@ export class Model {
   }
 
   private answer(call: Call, source: Answer['source']): Answer {
-    const { key, run, stage, model, rollout_id, time, seconds, tries, lasting, ...outcome } = call;
+    const { key, run, stage, model, rollout_id, time, seconds, tries, lasting, reported_cost, ...outcome } =
+      call;
+    outcome.cost = reported_cost;
     if (outcome.reply !== null) Object.assign(outcome, splitReasoning(outcome.reply, outcome.reasoning));
     outcome.cost = costOf(outcome, this.provider.price);
     return { outcome, lasting, time, source };
@@ -126,6 +128,7 @@ export class Model {
         seconds: (time - started) / 1000,
         tries: tried.tries,
         lasting: tried.failure?.kind === 'lasting',
+        reported_cost: tried.outcome.cost,
         ...tried.outcome,
         cost: costOf(tried.outcome, this.provider.price),
       };

@@ -1,4 +1,4 @@
-import { dirname, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { checkGates } from '../reports/gates.ts';
 import { atSetting, settingError } from '../schemas/errors.ts';
 import type { Manifest } from '../schemas/manifest.ts';
@@ -8,7 +8,7 @@ import type { Code, Workers } from '../stages/jobs/workers.ts';
 import type { StageContext } from '../stages/stage.ts';
 import { Database } from '../store/database.ts';
 import type { Shards } from '../store/shards.ts';
-import { assertWritable } from '../store/writable.ts';
+import { assertReportPath } from '../store/writable.ts';
 import { loadTask, loadUserStage } from './code/load-code.ts';
 import type { Pipeline } from './file/pipeline.ts';
 import type { ModelSet } from './model-set.ts';
@@ -42,8 +42,7 @@ async function checkOutputs({ report, folder }: Pipeline, runs: readonly StageRu
   const around = targets.find((target) => isInside(target.path, path));
   if (around)
     throw settingError(['report'], `It lies inside the export "${around.name}". Put it beside that folder.`);
-  if (!/\.html?$/i.test(path)) throw settingError(['report'], 'Give the name of an .html file.');
-  await atSetting(['report'], () => assertWritable(dirname(path)));
+  await atSetting(['report'], () => assertReportPath(path));
 }
 
 /** Finds every mistake that can be found without paying for a call, and leaves each run with its stage. */

@@ -63,6 +63,8 @@ export async function publishExports(
       await run.stage.write(inputs, manifest, tally);
       interrupted.throwIfAborted();
     }
+    // The run may have taken hours since the first check, and one refusal must hold back every export.
+    for (const { run } of staged) run.stage.target.check();
     for (const { run, key, record } of staged) {
       await run.stage.target.publish(key);
       record.published = true;

@@ -12,7 +12,7 @@ import { Shards } from '../store/shards.ts';
 import { Store } from '../store/store.ts';
 import { ownVersion, packageVersion } from './code/own-code.ts';
 import { execute } from './execute.ts';
-import { type Pipeline, readPipeline } from './file/pipeline.ts';
+import { type Pipeline, readPipeline, signedStages } from './file/pipeline.ts';
 import { ModelSet } from './model-set.ts';
 import { planStages } from './plan.ts';
 import { progressOf, type StageProgress } from './progress.ts';
@@ -82,7 +82,7 @@ class Run {
   ) {
     const { store } = shards;
     const { retryFailed = false, onMessage: notify = () => undefined } = options;
-    this.attempts = new Attempts(store, pipeline.name, options.fresh ?? []);
+    this.attempts = new Attempts(store, pipeline.name, signedStages(pipeline), options.fresh ?? []);
     for (const declared of pipeline.stages) {
       const inputs = (declared.settings.from ?? []).map(
         (name) => this.stages.find((run) => run.declared.name === name) as StageRun,

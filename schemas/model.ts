@@ -14,6 +14,11 @@ export const samplingSchema = z.strictObject({
       (body) => !['model', 'messages', 'n', 'stream'].some((key) => key in body),
       'rollmill sets "model", "messages", "n" and "stream" itself. For more replies, use "samples".',
     )
+    // A budget must know each reply's true cap.
+    .refine(
+      (body) => !['max_tokens', 'max_completion_tokens', 'n_predict'].some((key) => key in body),
+      'Set the cap on a reply with "maxTokens".',
+    )
     .optional(),
 });
 export type Sampling = z.infer<typeof samplingSchema>;

@@ -143,6 +143,8 @@ export const callSchema = z.strictObject({
   tries: z.int(),
   /** A failure that the same request would meet again. */
   lasting: z.boolean(),
+  /** What the server said that it cost. Otherwise `cost` is by the price at the time. */
+  reported_cost: z.number().nullable(),
   ...outcomeSchema.shape,
 });
 export type Call = z.infer<typeof callSchema>;

@@ -28,8 +28,8 @@ export interface Score {
   steps?: StepScore[];
 }
 
+/** Its criteria are some of the task's, and are weighed like them. */
 export interface StepScore extends Omit<Score, 'steps'> {
-  reward: number;
   /** Anything else worth keeping, as JSON values. */
   info?: unknown;
 }

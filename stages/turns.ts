@@ -37,13 +37,15 @@ const turnSchema = z.object({
 });
 type TurnFields = z.infer<typeof turnSchema>;
 
+const NO_SCORE = { reward: null, criteria: null, correct: null, extracted: null, error_type: null };
+
 function turnOf(row: Episode, index: number, isConversation: boolean, stage: string): TurnFields {
   const steps = row.episode ?? [];
-  const { seat, model, provider, observation, reply, reasoning, status } = steps[index] as Step;
+  const { seat, model, provider, partner, observation, reply, reasoning, status } = steps[index] as Step;
   const earlier = isConversation ? steps.slice(0, index).filter((step) => step.seat === seat) : [];
   const prompt = turnMessages(row.messages, earlier, observation ?? '');
-  // Where a task scores no single steps, each has its episode's score.
-  const score = row.step_scores?.[index] ?? row;
+  // Where a task scores no single steps, the model's own have their episode's score. A partner may be its opponent.
+  const score = row.step_scores?.[index] ?? (partner ? NO_SCORE : row);
   return {
     ...NO_OUTCOME,
     origin: stage,

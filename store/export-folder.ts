@@ -84,6 +84,7 @@ export class ExportFolder {
     mkdirSync(join(this.staging, 'data'), { recursive: true });
   }
 
+  /** Call `check` first. */
   async publish(key: string): Promise<void> {
     const sizes = filesIn(this.staging).map(
       (file) => [file, statSync(join(this.staging, file)).size] as const,
@@ -94,8 +95,7 @@ export class ExportFolder {
       const file = await open(join(this.staging, name), 'r+');
       await file.datasync().finally(() => file.close());
     }
-    // The run may have taken hours since the first check.
-    this.check();
+
     if (existsSync(this.path)) this.replace();
     else renameSync(this.staging, this.path);
     this.discard();

@@ -14,3 +14,10 @@ export function assertWritable(folder: string): void {
     throw new UsageError(`Cannot write to ${existing}. Choose another path, or change its permissions.`);
   }
 }
+
+export function assertReportPath(path: string): void {
+  if (!/\.html?$/i.test(path)) throw new UsageError(`${path} is no .html file. Give the name of one.`);
+  assertWritable(dirname(path));
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`${path} is a folder. Give the name of a file.`);
+}

@@ -70,7 +70,7 @@ export default defineTask({
     answer: '',
   }),
   environment,
-  score: (data, { steps }, { options }) => scoreGame(data, steps, options),
+  score: (data, { steps }, { options }) => scoreGame(data, steps, options.rewardMode),
   weights: weightsFor({ deductionWeight: DEDUCTION_WEIGHT }),
   weightsFor,
   // Best play by these ratings scores about 20 of 25.

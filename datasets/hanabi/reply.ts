@@ -46,9 +46,17 @@ const MOVE_REWARDS: Record<RewardMode, (rating: number) => number> = {
 /** A move that is rated this near the best counts as correct: rollouts cannot tell the two apart. */
 const NEAR_BEST = 0.1;
 const OBJECT_START = /\{\s*["']/y;
+const ANSWER_START = /\{\s*["'](?:deduction|move_ratings|reason|action)["']/y;
 
-/** The outermost `{"...}` stretches of a text, in one pass. Stray braces and quotes in prose do no harm. */
-function objectTexts(text: string): string[] {
+interface Objects {
+  /** The outermost `{"...}` stretches. */
+  whole: { start: number; text: string }[];
+  /** Where the last answer that never closes begins, or -1. */
+  cutAt: number;
+}
+
+/** It takes one pass. Stray braces and quotes in prose do no harm. */
+function findObjects(text: string): Objects {
   const open: number[] = [];
   const spans: { start: number; end: number }[] = [];
   let isQuoted = false;
@@ -67,17 +75,30 @@ function objectTexts(text: string): string[] {
       spans.push({ start, end: at + 1 });
     }
   }
-  return spans.map(({ start, end }) => text.slice(start, end));
+  const cutAt = open.findLast((start) => {
+    ANSWER_START.lastIndex = start;
+    return ANSWER_START.test(text);
+  });
+  return {
+    whole: spans.map(({ start, end }) => ({ start, text: text.slice(start, end) })),
+    cutAt: cutAt ?? -1,
+  };
 }
 
-/** A list of ratings that was cut off leaves entries such as `{"action": 0, "rating": 1}`, which choose nothing. */
-const isAnswer = (text: string): boolean =>
-  /["'](?:deduction|move_ratings)["']\s*:/.test(text) ||
-  (/["']action["']\s*:/.test(text) && !/["']rating["']\s*:/.test(text));
+const isFullAnswer = (text: string): boolean => /["'](?:deduction|move_ratings)["']\s*:/.test(text);
 
-/** The last answer in a reply. If that one is not valid JSON, no earlier draft stands in for it. */
+/** An entry such as `{"action": 0, "rating": 1}` rates a move, and chooses nothing. */
+const isBareAction = (text: string): boolean =>
+  /["']action["']\s*:/.test(text) && !/["']rating["']\s*:/.test(text);
+
+/**
+ * The last answer, since a later one may take back an earlier. If that one is cut off or is not valid JSON,
+ * neither an earlier draft nor a part of it stands in.
+ */
 export function readAnswer(text: string): Answer | undefined {
-  const last = objectTexts(text).findLast(isAnswer);
+  const { whole, cutAt } = findObjects(text);
+  const texts = whole.filter(({ start }) => start > cutAt).map((object) => object.text);
+  const last = texts.findLast((object) => isFullAnswer(object) || (cutAt < 0 && isBareAction(object)));
   try {
     return last === undefined ? undefined : (JSON.parse(last) as Answer);
   } catch {

@@ -23,9 +23,9 @@ hands as (
   from (select distinct on (stage, problem_id) stage, problem_id, data from scored)),
 cards as (select *, unnest(map_entries(hand.value)) as card from hands),
 baselines as (
-  select stage, problem_id, avg((card.value = '${NOTHING_KNOWN}')::int) as nothing_known,
-    avg((card.value is not distinct from if(earlier is null, '${NOTHING_KNOWN}', earlier[hand.key][card.key]))::int) as repeat_last
-  from cards group by all)
+  select stage, problem_id, avg((known = '${NOTHING_KNOWN}')::int) as nothing_known,
+    avg((known is not distinct from if(earlier is null, '${NOTHING_KNOWN}', earlier[hand.key][card.key]))::int) as repeat_last
+  from (select *, regexp_replace(card.value, '\\s', '', 'g') as known from cards) group by all)
 select stage, model, provider, avg(criteria['deduction']) as accuracy,
   avg(nothing_known) as nothing_known, avg(repeat_last) as repeat_last_block
 from scored join baselines using (stage, problem_id) group by all order by stage, accuracy desc, model`;

@@ -15,6 +15,7 @@ const completionSchema = z.object({
   choices: z.array(
     z.object({
       finish_reason: text,
+      error: z.unknown().optional(),
       message: z.object({
         content: z.union([z.string(), z.array(part)]).nullish(),
         reasoning: text,
@@ -42,6 +43,7 @@ const STATUS_BY_FINISH = new Map<string, Status>([
   ['repetition', 'truncated'],
   ['content_filter', 'refused'],
   ['abort', 'failed'],
+  ['insufficient_system_resource', 'failed'],
   ['error', 'failed'],
 ]);
 
@@ -61,8 +63,9 @@ export function readCompletion(
   const json = parseJson(body);
   const completion = status === 200 ? completionSchema.safeParse(json).data : undefined;
   const choice = completion?.choices[0];
-  if (!completion || !choice) {
-    const error = serverError(json, body);
+  // A gateway reports a failure after generation began inside the choice.
+  if (!completion || !choice || choice.error) {
+    const error = serverError(choice ?? json, body);
     error.message = redact(error.message).toWellFormed();
     if (isRefusal(status, error))
       return { ...NO_OUTCOME, status: 'refused', reply: '', error: error.message };

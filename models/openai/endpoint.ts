@@ -5,7 +5,7 @@ const OPENAI_URL = 'https://api.openai.com/v1';
 
 export interface Endpoint {
   url: URL;
-  /** The address without its query, which may hold a secret. Safe to print, and part of the identity. */
+  /** The address without its query, which may hold a secret that changes. It is part of the identity. */
   address: string;
   key: string | undefined;
   isOpenAi: boolean;

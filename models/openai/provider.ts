@@ -28,8 +28,10 @@ async function servedModels({ address, key }: Endpoint): Promise<string> {
     maxRetries: 0,
     timeout: 2000,
   });
-  const page = await client.models.list({ signal: AbortSignal.timeout(2000) }).catch(() => undefined);
-  const names = page?.data.slice(0, 10).map((model) => model.id) ?? [];
+  const names = await client.models
+    .list({ signal: AbortSignal.timeout(2000) })
+    .then((page) => page.data.slice(0, 10).map((model) => model.id))
+    .catch(() => []);
   return names.length > 0 ? ` The server offers: ${names.join(', ')}.` : '';
 }
 
@@ -37,8 +39,11 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
   const endpoint = resolveEndpoint(settings);
   const { model, revision, id, price, concurrency, retries, patience } = settings;
   // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
-  const capField = settings.maxTokensField ?? (endpoint.isOpenAi ? 'max_completion_tokens' : 'max_tokens');
-  const secrets = [endpoint.key ?? '', ...endpoint.url.searchParams.values()].filter(
+  const usualCapField = endpoint.isOpenAi ? 'max_completion_tokens' : 'max_tokens';
+  const capField = settings.maxTokensField ?? usualCapField;
+  // Some gateways take their token in the path or the query.
+  const tokens = endpoint.url.pathname.split('/').filter((part) => part.length >= 16);
+  const secrets = [endpoint.key ?? '', ...tokens, ...endpoint.url.searchParams.values()].filter(
     (secret) => secret.length >= 8,
   );
   const redact = (text: string): string =>
@@ -64,7 +69,7 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
   function networkFailure(error: unknown): never {
     if (error instanceof CallError || error instanceof Halt) throw error;
     const isUnreachable = UNREACHABLE.test(codeOf(error) ?? '');
-    const problem = `${isUnreachable ? 'Cannot reach' : 'Lost the connection to'} ${endpoint.address}`;
+    const problem = `${isUnreachable ? 'Cannot reach' : 'Lost the connection to'} ${endpoint.url.origin}`;
     const remedy = isUnreachable ? ' Check that the server runs, and "baseUrl".' : '';
     // A server that answered before is probably restarting; one that never did is probably a wrong address.
     const kind = isUnreachable && wasReached ? 'busy' : 'passing';
@@ -89,7 +94,14 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
   }
 
   return {
-    identity: { provider: 'openai', model, revision, server: id ?? endpoint.address },
+    // A server that ignored the usual field gave other replies.
+    identity: {
+      provider: 'openai',
+      model,
+      revision,
+      server: id ?? endpoint.address,
+      capField: capField === usualCapField ? undefined : capField,
+    },
     limits: { concurrency, retries, patience },
     price,
     send,

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { atSetting, describeFault, SettingError, settingError, UsageError } from '../../schemas/errors.ts';
-import { isPlainObject } from '../../schemas/hash.ts';
+import { contentHash, isPlainObject } from '../../schemas/hash.ts';
 import type { Manifest } from '../../schemas/manifest.ts';
 import type { ModelSettings } from '../../schemas/model.ts';
 import { unknownName } from '../../schemas/names.ts';
@@ -13,6 +13,7 @@ import {
 } from '../../schemas/pipeline.ts';
 import { parseSettings } from '../../schemas/validate.ts';
 import type { StageKind } from '../../stages/index.ts';
+import type { AttemptedStage } from '../../store/attempts.ts';
 import { isCodePath } from '../code/load-code.ts';
 import { readModel } from './model-settings.ts';
 import { withOverrides } from './overrides.ts';
@@ -118,6 +119,17 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
     shown,
     locating,
   };
+}
+
+/** Each stage with a hash of its settings, in which its inputs are left out and its models stand for their names. */
+export function signedStages({ stages, shown }: Pipeline): AttemptedStage[] {
+  return stages.map(({ name, settings }) => {
+    const { from: _, model = [], ...rest } = settings as DeclaredStage['settings'] & { model?: string[] };
+    return {
+      stage: name,
+      signature: contentHash(JSON.stringify([rest, model.map((player) => shown.models[player])])),
+    };
+  });
 }
 
 export async function readPipeline(

@@ -28,7 +28,7 @@ function exclusion({ takes }: Format, { include }: Settings, { kind }: Shape): s
   const statuses = ['ok', ...include].map(quoteText).join(', ');
   const unscored =
     kind === 'results' && !include.includes('unscored') ? "when reward is null then 'unscored'" : '';
-  return `case when status not in (${statuses}) then status ${unscored} when reply = '' and reasoning is null then 'empty reply' end`;
+  return `case when status not in (${statuses}) then status ${unscored} when regexp_full_match(reply, '\\s*') then 'empty reply' end`;
 }
 
 /** Consecutive shards, in batches of a file's size. */

@@ -17,25 +17,21 @@ const verdict = {
   extracted: z.string().nullish(),
   errorType: z.string().nullish(),
 };
-const stepScoreSchema = z.strictObject({
-  reward: z.number(),
-  criteria: z.record(z.string(), z.number()),
-  ...verdict,
-  info: z.json().optional(),
-});
 const scoreSchemas = new WeakMap<Task, z.ZodType<Score>>();
 
 /** Every criterion must be there and finite, or a scorer's slip would pass for a low reward. */
 function scoreSchema(task: Task): z.ZodType<Score> {
   let schema = scoreSchemas.get(task);
   if (!schema) {
-    schema = z.strictObject({
-      criteria: z.strictObject(
-        Object.fromEntries(Object.keys(task.weights).map((name) => [name, z.number()])),
-      ),
+    const criteria = z.strictObject(
+      Object.fromEntries(Object.keys(task.weights).map((name) => [name, z.number()])),
+    );
+    const step = z.strictObject({
+      criteria: z.partialRecord(criteria.keyof(), z.number()),
       ...verdict,
-      steps: z.array(stepScoreSchema).optional(),
+      info: z.json().optional(),
     });
+    schema = z.strictObject({ criteria, ...verdict, steps: z.array(step).optional() }) as z.ZodType<Score>;
     scoreSchemas.set(task, schema);
   }
   return schema;

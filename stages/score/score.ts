@@ -20,7 +20,7 @@ import { Ledger } from '../ledger.ts';
 import { columnsAs, episodicOrigins, inputShape, ofOrigin } from '../shape.ts';
 import type { PlanStage, Slice } from '../stage.ts';
 import type { TaskSetup } from '../task-setup.ts';
-import { bindRoles, Scorer, unscored, weigh } from './scorer.ts';
+import { bindRoles, Scorer, unscored, weigh, weighStep } from './scorer.ts';
 
 type Settings = SettingsOf<'score'>;
 
@@ -86,7 +86,8 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   const { episode, step_scores } = EPISODE_COLUMNS;
   const columns = { ...columnsAs('results', given), ...(hasEpisodes && EPISODE_COLUMNS) };
   const reads = { ...TO_SCORE, ...(hasEpisodes && { episode }) };
-  const adds = { ...columnsOf(scoreFieldsSchema.shape), ...(hasEpisodes && { step_scores }) };
+  const stepColumns = { ...(hasEpisodes && { step_scores }) };
+  const adds = { ...columnsOf(scoreFieldsSchema.shape), ...stepColumns };
   const criteriaKey = Object.entries(scorers).map(([origin, scorer]) => [origin, scorer.key]);
 
   async function score(slice: Slice): Promise<Built> {
@@ -124,9 +125,21 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     const [shard] = scored.shards;
     if (!shard) return scored;
     const input: Slice['input'] = { shards: [shard], columns };
-    const output = new Extension<Pick<Result, 'reward'>>(shards, input, { reward: 'DOUBLE' });
-    for (const { _row, origin, criteria } of await readColumns<Result>(shards, input, TO_WEIGH)) {
-      output.add(_row, _row, { reward: criteria && weigh(criteria, ofOrigin(scorers, origin).weights) });
+    const output = new Extension<Pick<Result, 'reward'> & EpisodeFields>(shards, input, {
+      reward: 'DOUBLE',
+      ...stepColumns,
+    });
+    for (const row of await readColumns<Result & EpisodeFields>(shards, input, {
+      ...TO_WEIGH,
+      ...stepColumns,
+    })) {
+      const { weights } = ofOrigin(scorers, row.origin);
+      const reward = row.criteria && weigh(row.criteria, weights);
+      const steps = row.step_scores?.map((step) => ({
+        ...step,
+        reward: weighStep(step.criteria as Record<string, number>, weights, reward ?? 0),
+      }));
+      output.add(row._row, row._row, { reward, step_scores: steps });
     }
     return { shards: await output.write(columns), tally: scored.tally };
   }

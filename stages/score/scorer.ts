@@ -33,6 +33,21 @@ export function weigh(criteria: Record<string, number>, weights: Record<string, 
     .reduce((sum, name) => sum + (weights[name] ?? 0) * (criteria[name] ?? 0), 0);
 }
 
+/**
+ * A step is weighed by the criteria that it has, scaled to make up for those that it lacks.
+ * If none of its criteria counts, it has its episode's reward.
+ */
+export function weighStep(
+  criteria: Record<string, number>,
+  weights: Record<string, number>,
+  episodeReward: number,
+): number {
+  const total = (names: string[]): number =>
+    names.reduce((sum, name) => sum + Math.abs(weights[name] ?? 0), 0);
+  const own = total(Object.keys(criteria));
+  return own === 0 ? episodeReward : (weigh(criteria, weights) * total(Object.keys(weights))) / own;
+}
+
 /** The task's weights under its options. A slip in `weightsFor` must not pass for a low reward. */
 function weightsOf(setup: TaskSetup): Record<string, number> {
   const { name, weights, weightsFor } = setup.task;
@@ -148,7 +163,11 @@ export class Scorer {
     const fields = { reward: weigh(score.criteria, this.weights), ...verdictOf(score), error: null };
     return {
       fields,
-      steps: score.steps?.map((step) => ({ reward: step.reward, ...verdictOf(step), info: step.info })),
+      steps: score.steps?.map((step) => ({
+        reward: weighStep(step.criteria, this.weights, fields.reward),
+        ...verdictOf(step),
+        info: step.info,
+      })),
     };
   }
 }

@@ -136,8 +136,8 @@ test('bad replies are kept and get the floor, and turns earn what the task hanab
     "select reply, invalid, reward, turn_reward, info from steps where model = 'm'",
   );
   expect(own.slice(0, 2)).toMatchObject([
-    { reply: replies[0], invalid: 'unreadable_reply', reward: 0, turn_reward: -0.8 },
-    { reply: replies[1], invalid: 'illegal_action', reward: 0, turn_reward: -0.8 },
+    { reply: replies[0], invalid: 'unreadable_reply', reward: 0, turn_reward: expect.closeTo(-0.8, 12) },
+    { reply: replies[1], invalid: 'illegal_action', reward: 0, turn_reward: expect.closeTo(-0.8, 12) },
   ]);
   const offline = own.map(({ reply, info }, index) => ({
     reply,
@@ -149,6 +149,10 @@ test('bad replies are kept and get the floor, and turns earn what the task hanab
     expect.closeTo(reward as number, 12),
   );
   expect(await project.column('select reward from stage.turns')).toEqual(rewards);
+  await project.run({ set: { 'stages.scored.weights': { score: 0, move: 0, deduction: 1 } } });
+  expect(await project.column('select reward from stage.turns')).toEqual(
+    await project.column("select criteria['deduction'] from steps where not partner"),
+  );
   expect(await project.column('select truncated from steps')).toEqual([
     false,
     false,

@@ -232,3 +232,13 @@ describe('source rows', () => {
     expect(bad.error).toMatch(message);
   });
 });
+
+test.each([
+  ['Draft: {"deduction":{},"action":0}\nFinal: {"action":1,"deduction":{"you":', null],
+  ['{"deduction":{},"move_ratings":[{"action":1,"score":0.2},{"action":0,"score":0.1},{"act', null],
+
+  ['{"deduction":{"you":\nLet me start again.\n{"deduction":{},"action":1}', '1'],
+])('%j chooses the action %j', async (reply, extracted) => {
+  const row = { user_prompt_training: 'Go.', move_ratings: [1, 0], programmatic_deduction: TRUTH, reply };
+  expect(await score('hanabi', [row])).toMatchObject([{ extracted }]);
+});

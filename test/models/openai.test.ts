@@ -114,6 +114,29 @@ describe('replies', () => {
     ]);
   });
 
+  test.for([
+    completion({ content: 'Let me th' }, 'insufficient_system_resource'),
+    {
+      body: {
+        choices: [
+          { finish_reason: null, message: { content: 'Let' }, error: { code: 502, message: 'Lost' } },
+        ],
+      },
+    },
+  ])('a 200 that reports a failure is never scored: %j', async (answer) => {
+    const project = qaProject((await mockServer(() => answer)).url, 1, { model: { retries: 0 } });
+    await project.run();
+    expect(await project.sql('select status, reward from results')).toEqual([
+      { status: 'failed', reward: null },
+    ]);
+  });
+
+  test('a reply with nothing but space or reasoning is not trained on', async () => {
+    const server = await mockServer(({ index }) => ['\n\n', '<think>Hm.</think>', '3'][index]);
+    const project = qaProject(server.url, 3, { stages: { sft: exportAs('chat', 'jsonl') } });
+    expect((await project.run()).exports).toMatchObject([{ rows: 1 }]);
+  });
+
   test('a reply over the limit fails alone', async () => {
     const server = await mockServer((call) =>
       call.index === 0 ? 'x'.repeat(9 * 2 ** 20) : rightAnswer(call),
@@ -160,7 +183,11 @@ describe('requests and money', () => {
       model: { price: { input: 2, output: 8, cachedInput: 0.5 } },
     });
     expect((await project.run()).cost).toBeCloseTo(10 * (0.0012 + 0.0002 + 0.004), 9);
-    expect((await project.run()).cost).toBe(0);
+    expect(await project.run({ set: { 'models.m.price': { input: 1, output: 2 } } })).toMatchObject({
+      calls: 0,
+      cost: 0,
+    });
+    expect(await project.column('select distinct cost from results')).toEqual([0.002]);
   });
 
   test('a budget stops the run before it is overspent, and a higher one resumes', async () => {
@@ -186,6 +213,21 @@ describe('requests and money', () => {
     const project = qaProject(server.url, 5000);
     await project.run();
     expect(await project.column('select ordinal from results')).toEqual([...Array(5000).keys()]);
+  });
+
+  test('a secret in the address is in no error', async () => {
+    const secret = '0123456789abcdef0123';
+    const server = await mockServer(({ index, response }) =>
+      index ? failure(400, `No route ${response.req.url}`) : void response.destroy(),
+    );
+    const project = qaProject(server.url.replace('/v1', '/${SECRET}/v1'), 2, { model: { retries: 0 } });
+    const { stdout } = await project.cli([...RUN, '--json'], { SECRET: secret });
+    const errors = await project.column('select error from results');
+    expect(errors).toEqual([
+      expect.stringContaining('Lost the connection'),
+      expect.stringContaining('/[key]/v1'),
+    ]);
+    expect(stdout + errors.join()).not.toContain(secret);
   });
 
   test('OPENAI_API_KEY goes only to its own server, and no key is stored or printed', async () => {

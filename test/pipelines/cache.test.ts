@@ -36,13 +36,14 @@ test('case 4: whatever changes the request makes new calls', async () => {
     'models.m.extraBody': { response_format: { type: 'json_object' } },
     'models.m.model': 'other',
     'models.m.revision': 2,
+    'models.m.maxTokensField': 'max_completion_tokens',
   };
   for (const [path, value] of Object.entries(changes)) {
     expect((await project.run({ set: { [path]: value } })).calls, path).toBe(20);
   }
   project.write('wording.ts', "export const wording = (text: string) => text + ' Think.';");
   await project.run();
-  expect(server.calls.length).toBe(20 * 9);
+  expect(server.calls.length).toBe(20 * 10);
   expect(server.calls.at(-1)?.prompt).toMatch(/ Think\.$/);
 });
 
@@ -145,6 +146,10 @@ test('--fresh buys one new set of replies, resumes, and deletes nothing', async 
   expect((await project.run()).calls).toBe(0);
   expect(await project.column('select distinct reply from results')).toEqual(['new']);
   expect(await project.column('select distinct reply from results', old.id)).toEqual(['old']);
+
+  project.write('pipeline.yaml', project.read('pipeline.yaml').replaceAll('replies', 'answers'));
+  expect((await project.run({ set: { name: 'renamed' } })).calls).toBe(0);
+  expect(await project.column('select distinct reply from results')).toEqual(['new']);
 });
 
 test('the full run reuses the replies of a limited one', async () => {

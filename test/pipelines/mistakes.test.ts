@@ -25,6 +25,8 @@ gates:
 test.for([
   ['maxTokens', 'max_tokens', 13, 'Did you mean "maxTokens"?'],
   ['maxTokens: 10', 'maxTokens: ten', 13, 'Expected a number, not "ten"'],
+  ['maxTokens: 10', 'extraBody: { max_tokens: 5000 }', 13, 'with "maxTokens"'],
+  ['models:', 'report: folder.html\nmodels:', 1, 'is a folder'],
   ['count: 3', 'count: 0', 8, 'Must be at least 1'],
   ['count: 3', 'count: 3, difficulty: meduim', 8, 'Did you mean "medium"?'],
   ['count: 3', 'count: 3, options: { tolerence: 1 }', 8, 'Did you mean "tolerance"?'],
@@ -54,6 +56,7 @@ test.for([
   const server = await mockServer();
   const project = new Project({
     'questions.jsonl': jsonl(questions(3)),
+    'folder.html/notes.txt': '',
     'pipeline.yaml': pipeline(server.url).replace(right, () => wrong),
   });
   const error = await project.run().catch((thrown) => thrown);

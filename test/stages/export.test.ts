@@ -115,3 +115,14 @@ test.for(['jsonl', 'parquet'])(
     expect(await project.sql('select problem_id, data from problems')).toEqual(made);
   },
 );
+
+test('a folder that gains a file during the run holds back every export', async () => {
+  const server = await mockServer();
+  const project = qaProject(server.url, 1, { stages: { out, second: { ...out, to: 'second' } } });
+  server.handler = () => {
+    project.write('second/notes.txt', 'mine');
+    return '1';
+  };
+  await expect(project.run()).rejects.toThrow('notes.txt');
+  expect([project.has('out'), project.read('second/notes.txt')]).toEqual([false, 'mine']);
+});
