@@ -1,7 +1,7 @@
 import { type Columns, quoteName } from '../schemas/columns.ts';
 import type { Shard } from '../schemas/manifest.ts';
 import type { Shards } from '../store/shards.ts';
-import type { Spool } from '../store/spool.ts';
+import { MAX_SHARD_LENGTH, type Spool } from '../store/spool.ts';
 import { conform } from '../store/sql.ts';
 import type { Slice } from './stage.ts';
 
@@ -23,6 +23,7 @@ export function readColumns<Row>(
 /** New fields for the rows of one shard. They may arrive in any order, and an input row may get several sets. */
 export class Extension<Fields extends object> {
   private readonly spool: Spool;
+  private readonly lines: { position: number; length: number; problem: string }[] = [];
 
   constructor(
     private readonly shards: Shards,
@@ -32,24 +33,50 @@ export class Extension<Fields extends object> {
     this.spool = shards.spool();
   }
 
-  add(row: number, position: number, fields: Fields): void {
+  /** Given each row's `problem`, long output is cut into several shards between problems. */
+  add(row: number, position: number, fields: Fields, problem?: string): void {
+    const before = this.spool.length;
     this.spool.add({ _row: row, _position: position, ...fields });
+    if (problem !== undefined) this.lines.push({ position, length: this.spool.length - before, problem });
   }
 
   /** Joins the new fields to their input rows, and stores the result with the columns of `output`. */
-  write(output: Columns): Promise<Shard[]> {
+  async write(output: Columns): Promise<Shard[]> {
     const { shards, input, added } = this;
     const columns = Object.entries(output).map(([name, type]) =>
       Object.hasOwn(added, name)
         ? `_new.${quoteName(name)}`
         : conform(input.columns, { [name]: type }, '_old.'),
     );
-    return shards.writeSpool(
-      this.spool,
-      { _row: 'BIGINT', _position: 'BIGINT', ...added },
-      (rows) =>
-        `select ${columns.join(', ')} from ${rows} _new join ${numbered(shards, input)} _old using (_row) order by _position`,
-    );
+    const joined = (rows: string): string =>
+      `select ${columns.join(', ')} from ${rows} _new join ${numbered(shards, input)} _old using (_row) order by _position`;
+    const written: Shard[] = [];
+    for (const spool of await this.parts())
+      written.push(
+        ...(await shards.writeSpool(spool, { _row: 'BIGINT', _position: 'BIGINT', ...added }, joined)),
+      );
+    return written;
+  }
+
+  /** The cuts follow positions, so they do not depend on the order in which rows arrived. */
+  private async parts(): Promise<Spool[]> {
+    if (this.lines.length === 0 || this.spool.length <= MAX_SHARD_LENGTH) return [this.spool];
+    const parts: Spool[] = [];
+    const targets: Spool[] = [];
+    let filled = Infinity;
+    let last = '';
+    for (const [index, { length, problem }] of [...this.lines.entries()].sort(
+      ([, a], [, b]) => a.position - b.position,
+    )) {
+      if (filled > MAX_SHARD_LENGTH && problem !== last) {
+        parts.push(this.shards.spool());
+        filled = 0;
+      }
+      targets[index] = parts.at(-1) as Spool;
+      [filled, last] = [filled + length, problem];
+    }
+    await this.spool.dealOut((index) => targets[index] as Spool);
+    return parts;
   }
 }
 

@@ -1,8 +1,11 @@
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, createReadStream, rmSync } from 'node:fs';
+
 import type { Columns } from '../schemas/columns.ts';
 import { columnTypes, emptyRelation, quotePath } from './sql.ts';
 
 const BUFFER_LENGTH = 128 * 1024;
+/** Long rows close a shard early, which keeps what a later stage reads at once small. */
+export const MAX_SHARD_LENGTH = 32 * 1024 * 1024;
 const LEAST_OBJECT_SIZE = 1024 * 1024;
 
 /** JSON.stringify escapes a surrogate only when it stands alone, and DuckDB then refuses the whole file. */
@@ -29,7 +32,25 @@ export class Spool {
   constructor(private readonly path: string) {}
 
   add(row: object): void {
-    const line = jsonLine(row);
+    this.addLine(jsonLine(row));
+  }
+
+  /** Moves each row to the spool that `target` gives for its index. */
+  async dealOut(target: (index: number) => Spool): Promise<void> {
+    this.flush();
+    let index = 0;
+    let unfinished = '';
+    // Newer versions of `readline` also break at U+2028, which JSON leaves inside its strings.
+    for await (const chunk of createReadStream(this.path, 'utf8') as AsyncIterable<string>) {
+      const lines = chunk.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      for (const line of lines) target(index++).addLine(line);
+    }
+    this.discard();
+  }
+
+  private addLine(line: string): void {
     this.rows++;
     this.length += line.length;
     this.longestLine = Math.max(this.longestLine, line.length);

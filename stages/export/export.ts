@@ -5,7 +5,7 @@ import type { Manifest } from '../../schemas/manifest.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import { countReason, emptyTally, type Tally } from '../../schemas/tally.ts';
 import { ExportFolder } from '../../store/export-folder.ts';
-import { PARQUET_OPTIONS, type ShardSet, unionRelation } from '../../store/shards.ts';
+import { PARQUET_OPTIONS, type ShardSet, type Shards, unionRelation } from '../../store/shards.ts';
 import { conform, quoteText } from '../../store/sql.ts';
 import { describeQuery, isAtLeast, uniformShape } from '../shape.ts';
 import type { PlanStage, Shape } from '../stage.ts';
@@ -14,7 +14,7 @@ import { FORMATS, type Format } from './formats.ts';
 
 type Settings = SettingsOf<'export'>;
 
-/** The most input, in rows and in stored bytes, that goes into one file. */
+/** The most input that goes into one file. DuckDB may hold all of it at once, so bytes are counted unpacked. */
 const FILE_ROWS = 100_000;
 const FILE_BYTES = 128 * 1024 * 1024;
 
@@ -32,13 +32,15 @@ function exclusion({ takes }: Format, { include }: Settings, { kind }: Shape): s
 }
 
 /** Consecutive shards, in batches of a file's size. */
-function batches(inputs: ShardSet[]): ShardSet[][] {
+async function batches(inputs: ShardSet[], store: Shards): Promise<ShardSet[][]> {
+  const sizes = await store.unpackedBytes(inputs.flatMap((input) => input.shards));
   const all: ShardSet[][] = [];
   let [rows, bytes] = [Infinity, 0];
   for (const { shards, columns } of inputs) {
     let set: (ShardSet & { shards: ShardSet['shards'][number][] }) | undefined;
     for (const shard of shards) {
-      if (rows + shard.rows > FILE_ROWS || bytes + shard.bytes > FILE_BYTES) {
+      const size = sizes.get(shard.file) ?? 0;
+      if (rows + shard.rows > FILE_ROWS || bytes + size > FILE_BYTES) {
         all.push([]);
         [rows, bytes, set] = [0, 0, undefined];
       }
@@ -47,7 +49,7 @@ function batches(inputs: ShardSet[]): ShardSet[][] {
         all.at(-1)?.push(set);
       }
       set.shards.push(shard);
-      [rows, bytes] = [rows + shard.rows, bytes + shard.bytes];
+      [rows, bytes] = [rows + shard.rows, bytes + size];
     }
   }
   return all;
@@ -99,7 +101,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     const splits = new Map<string, number>();
     const filesOf = new Map<string, ShardSet[][]>();
     // Repeats of a problem can lie anywhere in the input.
-    for (const batch of isPerProblem ? [inputs] : batches(inputs)) {
+    for (const batch of isPerProblem ? [inputs] : await batches(inputs, shards)) {
       const sql = `select ${split} as name, count(*) as rows ${kept} group by 1 order by 2 desc, 1`;
       for (const { name, rows } of await shards.read<{ name: string; rows: number }>(over(batch, sql))) {
         if (!/^\w+$/.test(name))

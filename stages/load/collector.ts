@@ -3,15 +3,13 @@ import type { Shard } from '../../schemas/manifest.ts';
 import type { Problem } from '../../schemas/rows.ts';
 import { preview } from '../../schemas/text.ts';
 import type { Shards } from '../../store/shards.ts';
-import type { Spool } from '../../store/spool.ts';
+import { MAX_SHARD_LENGTH, type Spool } from '../../store/spool.ts';
 import { quoteText } from '../../store/sql.ts';
 import { IdTable } from '../id-table.ts';
 import { mapInOrder } from '../in-order.ts';
 import type { ReadProblem } from '../jobs/problems.ts';
 import type { Ledger } from '../ledger.ts';
 
-/** Long rows close a shard early, which keeps what a later stage reads at once small. */
-const MAX_SHARD_LENGTH = 32 * 1024 * 1024;
 const SHARDS_AT_ONCE = 3;
 const CONFLICT = 'conflicting duplicate';
 

@@ -65,15 +65,20 @@ export const plan: PlanStage<SettingsOf<'rollout'>> = async (settings, context) 
     const finishFor =
       ({ name: model, provider }: Player): Finish =>
       ({ row, position, rolloutId, sample }, outcome, lasting, episode) => {
-        output.add(row._row, position, {
-          rollout_id: rolloutId,
-          model,
-          provider,
-          sample,
-          system,
-          episode,
-          ...outcome,
-        });
+        output.add(
+          row._row,
+          position,
+          {
+            rollout_id: rolloutId,
+            model,
+            provider,
+            sample,
+            system,
+            episode,
+            ...outcome,
+          },
+          row.problem_id,
+        );
         const failed = outcome.status === 'failed';
         if (failed) ledger.fail(`${model}: ${outcome.error}`, `rollout ${rolloutId}`, lasting);
         else ledger.keep();

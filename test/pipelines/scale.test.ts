@@ -28,19 +28,25 @@ test('case 22: ten times the rows take at most 1.5 times the memory', async () =
     expect(await project.column('select sum(reward) from results')).toEqual([rows]);
     return Number(project.read('peak'));
   }
-  const rows = size(10_000, 20_000);
+  const rows = 20_000;
   expect((await peakAt(10 * rows)) / (await peakAt(rows))).toBeLessThanOrEqual(1.5);
 });
 
-test("case 22: an export larger than V8's longest string completes", async () => {
-  const server = await forgetfulServer((call) => `${'Let us add. '.repeat(9000)}${rightAnswer(call)}`);
-  const rows = size(200, 10_000);
-  const project = qaProject(server.url, rows, { stages: { out } });
+test('case 22: long replies make small shards, and an export of up to 1 GB completes', async () => {
+  const server = await forgetfulServer(
+    (call) => `${'Let us add.\u2028'.repeat(9000)}${call.body.seed}. ${rightAnswer(call)}`,
+  );
+  const rows = size(1500, 10_000);
+  const project = qaProject(server.url, rows / 5, { rollout: { samples: 5 }, stages: { out } });
   expect((await project.run()).exports).toMatchObject([{ rows, published: true }]);
   const sizes = readdirSync(project.path('out/data')).map(
     (name) => statSync(project.path('out/data', name)).size,
   );
   expect(sizes.reduce((sum, bytes) => sum + bytes)).toBeGreaterThan(rows * 108_000);
+  expect(sizes.length).toBeGreaterThan(1);
+  const spread = `select count(distinct filename) from read_parquet('${project.path('.rollmill/shards/*')}', union_by_name = true, filename = true) where reward = 1 group by problem_id`;
+  expect(await project.column(spread)).toEqual(Array(rows / 5).fill(1));
+  expect(await project.column('select 5 * ordinal + sample from results')).toEqual([...Array(rows).keys()]);
 });
 
 test('case 22: a resumed run rebuilds only the shards that were open', async () => {
