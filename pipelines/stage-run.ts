@@ -27,6 +27,8 @@ export class StageRun {
   readonly replies = noReplies();
   /** Rows of units that are still being built. */
   readonly underWay = { rows: 0, failed: 0 };
+  /** Models whose calls in this run had no known cost. */
+  readonly unpriced = new Set<string>();
   hasLastingFailures = false;
   private readonly baseKey: unknown;
   private planned: Stage | undefined;
@@ -118,7 +120,9 @@ export class StageRun {
     if (answer.source === 'earlier') addReplies(this.record.reused, repliesOf(answer, model));
     if (answer.source !== 'new') return;
     this.record.calls++;
-    this.record.cost += answer.outcome.cost ?? 0;
+    const { cost, status } = answer.outcome;
+    this.record.cost += cost ?? 0;
+    if (cost === null && status === 'ok') this.unpriced.add(model);
   }
 
   /** Hands a unit's shards on to the stages that read from this one. */

@@ -18,7 +18,10 @@ export function tooManyFailures(runs: readonly StageRun[], defaultRate: number):
 
 /** What a reader of the results should know, and would not see in them. */
 export function notesOn(runs: readonly StageRun[]): string[] {
-  return runs.flatMap(({ record, replies, hasLastingFailures }) => [
+  return runs.flatMap(({ record, replies, unpriced, hasLastingFailures }) => [
+    ...[...unpriced].map(
+      (model) => `${record.name}: the cost leaves out "${model}", which has no "price" or reported no usage.`,
+    ),
     ...Object.entries(replies.served)
       .filter(([, names]) => names.length > 1)
       .map(

@@ -74,12 +74,8 @@ export const plan: PlanStage<SettingsOf<'turns'>> = async ({ partners }, context
   const { shards, name: stage } = context;
   const given = uniformShape(context, 'rollouts');
   const origins = episodicOrigins(given);
-  if (!given.columns.episode || Object.keys(origins).length < Object.keys(given.origins).length) {
-    throw settingError(
-      ['from'],
-      'This stage needs episodes, and some of these rows are single replies. Give it only the episodes.',
-    );
-  }
+  if (!given.columns.episode)
+    throw settingError(['from'], 'This stage needs episodes, and these rows are single replies. Remove it.');
   const isConversation = Object.fromEntries(
     Object.entries(origins).map(([name, { task }]) => [name, task.environment?.conversation ?? false]),
   );
@@ -100,7 +96,8 @@ export const plan: PlanStage<SettingsOf<'turns'>> = async ({ partners }, context
     for (const row of await readColumns<Episode>(shards, input, reads)) {
       const wanted = [...(row.episode ?? []).entries()].filter(([, step]) => partners || !step.partner);
       const spoken = wanted.filter(([, step]) => step.observation !== null);
-      if (!row.episode) ledger.drop('the episode failed', `rollout ${row.rollout_id}`);
+      if (!Object.hasOwn(origins, row.origin)) ledger.leave('a single reply', 1);
+      else if (!row.episode) ledger.drop('the episode failed', `rollout ${row.rollout_id}`);
       ledger.leave('a turn with no text', wanted.length - spoken.length);
       for (const [index] of spoken) {
         output.add(

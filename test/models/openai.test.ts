@@ -190,6 +190,11 @@ describe('requests and money', () => {
     expect(await project.column('select distinct cost from results')).toEqual([0.002]);
   });
 
+  test('a run says when its cost is unknown', async () => {
+    const run = await qaProject((await mockServer()).url, 1).run();
+    expect(run.notes).toEqual([expect.stringContaining('the cost leaves out "m"')]);
+  });
+
   test('a budget stops the run before it is overspent, and a higher one resumes', async () => {
     const server = await mockServer();
     const model = { price: { input: 0, output: 500 }, maxTokens: 20, concurrency: 64 };

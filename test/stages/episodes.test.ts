@@ -252,6 +252,7 @@ test('one stage plays episodes and single replies, and unscored episodes have st
     stages: {
       sums: { use: 'generate', task: 'arithmetic', count: 2 },
       unscored: { use: 'rollout', from: 'made', model: 'bot' },
+      turns: { use: 'turns', from: 'scored' },
     },
   });
   await project.run();
@@ -266,6 +267,7 @@ test('one stage plays episodes and single replies, and unscored episodes have st
     'unscored',
     'unscored',
   ]);
+  expect(await rows(project, "select kept, dropped from stages where stage = 'turns'")).toEqual([[2, 2]]);
   expect((await project.cli(['audit', './task.ts'])).code).toBe(0);
 });
 
