@@ -1,17 +1,24 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { referenceFile, size, until } from '../support/environment.ts';
 import { jsonl, Project } from '../support/project.ts';
 import { llamaServer, SMOLLM, smolLm } from '../support/real-model.ts';
 
 // Prompt tokens and greedy replies from Python's transformers 5.27.1, in 32-bit floats.
+// Every token there leads by a logit or more, so rounding on other CPUs cannot change it.
 const REFERENCE = [
   {
-    question: 'What is the capital of France?',
-    answer: 'Paris',
+    question: 'What is the capital of Japan?',
+    answer: 'Tokyo',
     tokens: 37,
-    said: 'The capital of France is Paris.',
+    said: 'The capital of Japan is Tokyo.',
   },
-  { question: 'What is 12 + 30?', answer: '42', tokens: 40, said: '12 + 30 = 42.' },
+  {
+    question: 'What is the capital of Germany?',
+    answer: 'Berlin',
+    tokens: 37,
+    said: 'The capital of Germany is Berlin.',
+  },
 ];
 
 const referenceProject = (model: object) =>
@@ -38,7 +45,7 @@ test('a local model says what transformers says, and obeys its limits', async (c
   expect(await replies()).toEqual(expected);
   expect(await replies({ 'models.m.model': weights })).toEqual(expected);
   expect((await replies({ 'models.m.maxTokens': 2 }))[0]).toEqual([37, 'The capital', 'truncated', 0]);
-  expect((await replies({ 'models.m.stop': ' is' }))[0]).toEqual([37, 'The capital of France', 'ok', 0]);
+  expect((await replies({ 'models.m.stop': ' is' }))[0]).toEqual([37, 'The capital of Japan', 'ok', 0]);
   await replies({ 'models.m.contextSize': 64, 'stages.replies.system': 'Think. '.repeat(64) });
   expect(await project.column('select error from results')).toEqual(
     Array(2).fill(expect.stringContaining('Raise "contextSize"')),
@@ -90,16 +97,16 @@ test.for(['local', 'openai'])(
         },
       },
     });
-    const journaled = () =>
-      project.column('select count(*) from calls', 'all').then(
-        ([calls]) => calls as number,
-        () => 0,
-      );
+    const journaled = () => {
+      const files = project.has('.rollmill/journal') ? readdirSync(project.path('.rollmill/journal')) : [];
+      const segment = files.find((name) => name.endsWith('.jsonl'));
+      return segment ? project.read(`.rollmill/journal/${segment}`).split('\n').length - 1 : 0;
+    };
     const killed = project.start(['run', 'pipeline.yaml']);
-    await until(async () => (await journaled()) >= count / 2, 500);
+    await until(() => journaled() >= count / 2);
     killed.child.kill('SIGKILL');
     await killed.ended;
-    const saved = await journaled();
+    const saved = journaled();
     expect(saved).toBeLessThan(count);
 
     expect(await project.run()).toMatchObject({

@@ -237,7 +237,7 @@ test('a truncated reply marks its step and its episode', async () => {
 });
 
 test("many episodes fill a model's slots", async () => {
-  const server = await mockServer(() => sleep(100, '2'));
+  const server = await mockServer(() => sleep(300, '2'));
   const project = countProject(server.url, [{ goal: 6 }], {
     rollout: { samples: 400 },
     model: { concurrency: 200 },

@@ -31,5 +31,5 @@ export const parseLines = (text: string) =>
 
 export const readLines = (path: string) => parseLines(readFileSync(path, 'utf8'));
 
-export const until = (condition: () => unknown, interval = 5) =>
-  vi.waitUntil(condition, { timeout: size(120_000, 1_200_000), interval });
+export const until = (condition: () => unknown) =>
+  vi.waitUntil(condition, { timeout: size(120_000, 1_200_000), interval: 5 });
