@@ -1,14 +1,14 @@
-import { z } from 'zod';
 import { isCodePath, loadTask } from '../pipelines/code/load-code.ts';
 import { Pool } from '../pipelines/workers/pool.ts';
 import { UsageError } from '../schemas/errors.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
 import type { Task } from '../schemas/task.ts';
+import { isRequired } from '../schemas/validate.ts';
 import { groupBy } from '../stages/extend.ts';
 import { mapInOrder } from '../stages/in-order.ts';
 import type { Code } from '../stages/jobs/workers.ts';
 import { cellOf, columnKey, type FileRow, objectRow } from '../store/files/file-row.ts';
-import { findFiles, STANDARD_INPUT } from '../store/files/find.ts';
+import { filesOrInput } from '../store/files/find.ts';
 import { readFiles } from '../store/files/read.ts';
 
 export interface ReplayOptions {
@@ -70,11 +70,11 @@ async function* replayBatches(
 
 /** Replays a file, folder or glob (`-` is standard input) in flat memory. Gives batches with one result a row, in order. */
 export async function* replayFile(path: string, { task }: ReplayOptions = {}): AsyncGenerator<Replayed[]> {
-  const files = path === '-' ? [STANDARD_INPUT] : await findFiles([path], '.');
+  const files = await filesOrInput(path);
   const chosen = task === undefined ? undefined : await replayable(task);
   const fields = Object.entries(chosen?.value.replay?.recording.shape ?? {});
   const required = chosen
-    ? fields.filter(([, schema]) => !z.safeParse(schema, undefined).success).map(([name]) => columnKey(name))
+    ? fields.filter(([, schema]) => isRequired(schema)).map(([name]) => columnKey(name))
     : ['env'];
   const remedy = chosen ? 'Rename the column.' : 'Name the task with --task.';
   yield* replayBatches(readFiles(files, { required, used: [] }, remedy), chosen);

@@ -17,7 +17,7 @@ import {
   type ReadOptions,
   replyText,
 } from '../store/files/file-row.ts';
-import { findFiles, STANDARD_INPUT } from '../store/files/find.ts';
+import { filesOrInput, STANDARD_INPUT } from '../store/files/find.ts';
 import { readFiles } from '../store/files/read.ts';
 import type { LendingOptions } from './lent-models.ts';
 
@@ -121,7 +121,7 @@ export async function* scoreFile(
   path: string,
   options: ScoreOptions = {},
 ): AsyncGenerator<ScoredRow[]> {
-  const files = path === '-' ? [STANDARD_INPUT] : await findFiles([path], '.');
+  const files = await filesOrInput(path);
   const remedy = "Name the reply's column with --reply, and others with --column TASK_COLUMN=YOURS.";
   let isEmpty = true;
   for await (const batch of scoreRows(task, (wanted) => readFiles(files, wanted, remedy), options)) {

@@ -3,6 +3,7 @@ import { TASK_NAMES } from '../datasets/index.ts';
 import { loadTask } from '../pipelines/code/load-code.ts';
 import type { Message } from '../schemas/rows.ts';
 import { policyNames, sourceColumns, type Task } from '../schemas/task.ts';
+import { isRequired } from '../schemas/validate.ts';
 
 const SAMPLE_LEVEL = 4;
 
@@ -38,7 +39,7 @@ function typeName(schema: z.core.JSONSchema.BaseSchema): string {
 function describeFields(fields: z.core.$ZodShape): FieldDescription[] {
   return Object.entries(fields).map(([name, field]) => {
     const schema = z.toJSONSchema(field, { io: 'input', unrepresentable: 'any' });
-    const required = !z.safeParse(field, undefined).success;
+    const required = isRequired(field);
     return {
       name,
       type: typeName(schema),

@@ -81,3 +81,5 @@ export function parseOutput<T>(schema: z.ZodType<T>, output: unknown, subject: s
     throw new Error(`${subject} is not valid. ${checked.faults.map(describeFault).join(' ')}`);
   return checked.value;
 }
+
+export const isRequired = (schema: z.core.$ZodType): boolean => !z.safeParse(schema, undefined).success;

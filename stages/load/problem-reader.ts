@@ -1,8 +1,9 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { settingError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import { sourceColumns } from '../../schemas/task.ts';
+import { isRequired } from '../../schemas/validate.ts';
 import { cellOf, columnKey, type FileRow, type ReadOptions } from '../../store/files/file-row.ts';
 import type { BadRow, ReadProblem, ReadSetup } from '../jobs/problems.ts';
 import type { Job, JobFailure, Workers } from '../jobs/workers.ts';
@@ -53,10 +54,10 @@ export class ProblemReader {
     }
     this.mapping = names.map((name) => [name, columnKey(renamed[name] ?? name)]);
     // A column that the user names must be there, or a typo would leave it blank in silence.
-    const isRequired = (name: string): boolean =>
-      Object.hasOwn(renamed, name) || !z.safeParse(fields[name] as z.ZodType, undefined).success;
+    const mustBeThere = (name: string): boolean =>
+      Object.hasOwn(renamed, name) || isRequired(fields[name] as z.ZodType);
     this.columns = {
-      required: this.mapping.filter(([name]) => isRequired(name)).map(([, file]) => file),
+      required: this.mapping.filter(([name]) => mustBeThere(name)).map(([, file]) => file),
       used: this.mapping.map(([, file]) => file),
     };
     this.job = readJob(setup, timeout, false, purpose);

@@ -64,3 +64,7 @@ export async function findFiles(patterns: readonly string[], folder: string): Pr
   }
   return [...paths].map((path) => dataFile(path, folder));
 }
+
+/** The files that a command's argument names, where `-` is standard input. */
+export const filesOrInput = async (path: string): Promise<DataFile[]> =>
+  path === '-' ? [STANDARD_INPUT] : findFiles([path], '.');
