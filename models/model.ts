@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Halt } from '../schemas/errors.ts';
 import { contentHash } from '../schemas/hash.ts';
-import type { ChatRequest, Sampling } from '../schemas/model.ts';
+import type { ChatRequest, ModelRequest, Sampling } from '../schemas/model.ts';
 import { splitReasoning } from '../schemas/reasoning.ts';
-import type { Call, Outcome } from '../schemas/rows.ts';
+import type { Call, Logprobs, Outcome } from '../schemas/rows.ts';
 import type { Journal } from './journal/journal.ts';
 import { CallError, type Provider } from './provider.ts';
 import { Retrier, type Tried } from './retry.ts';
@@ -34,6 +34,9 @@ export interface CallSite {
 export interface Answer {
   /** With reasoning taken out of the reply, and the cost at today's price. */
   outcome: Outcome;
+  /** For a text that was scored. */
+  logprobs?: Logprobs;
+  key: string;
   lasting: boolean;
   time: number;
   /** `shared` is a call that another row of this run made. */
@@ -67,7 +70,8 @@ export class Model {
   }
 
   /** A failed call resolves, with the status `failed`. It throws only when the run has stopped. */
-  async chat(given: ChatRequest, site: CallSite): Promise<Answer> {
+  async ask(given: ModelRequest, site: CallSite): Promise<Answer> {
+    if (!('messages' in given)) throw new Error('No provider scores a given text.');
     const request = { ...this.sampling, ...given };
     const key = contentHash([this.identityHash, request, site.draw]);
     const underWay = this.pending.get(key);
@@ -91,18 +95,36 @@ export class Model {
     }
   }
 
+  /** Finds out whether it can score a given text. It throws a `UsageError` if not, and a `Halt` if it is down. */
+  probe(stage: string): Promise<Answer> {
+    const site = { stage, rolloutId: null, draw: { sample: 0, attempt: 0 } };
+    return this.ask({ context: 'The sky is', target: ' blue today.' }, site);
+  }
+
   /** Resolves once no call is under way, even one whose caller has gone. */
   async settled(): Promise<void> {
     while (this.pending.size > 0) await Promise.allSettled(this.pending.values());
   }
 
   private answer(call: Call, source: Answer['source']): Answer {
-    const { key, run, stage, model, rollout_id, time, seconds, tries, lasting, reported_cost, ...outcome } =
-      call;
+    const {
+      key,
+      run,
+      stage,
+      model,
+      rollout_id,
+      time,
+      seconds,
+      tries,
+      lasting,
+      reported_cost,
+      logprobs,
+      ...outcome
+    } = call;
     outcome.cost = reported_cost;
     if (outcome.reply !== null) Object.assign(outcome, splitReasoning(outcome.reply, outcome.reasoning));
     outcome.cost = costOf(outcome, this.provider.price);
-    return { outcome, lasting, time, source };
+    return { outcome, logprobs, key, lasting, time, source };
   }
 
   private async call(

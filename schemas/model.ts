@@ -8,6 +8,8 @@ export const samplingSchema = z.strictObject({
   maxTokens: z.int().min(1).optional(),
   stop: z.union([z.string(), z.array(z.string())], 'Give text or a list of texts.').optional(),
   reasoningEffort: z.string().optional(),
+  /** A JSON Schema that the reply must follow. */
+  schema: z.record(z.string(), z.unknown()).optional(),
   extraBody: z
     .record(z.string(), z.unknown())
     .refine(
@@ -32,6 +34,14 @@ export function samplingOf(settings: Sampling): Sampling {
 export interface ChatRequest extends Sampling {
   messages: Message[];
 }
+
+/** Asks how likely each token of `target` is after `context`. Both are plain text, with no chat template. */
+export interface TextRequest {
+  context: string;
+  target: string;
+}
+
+export type ModelRequest = ChatRequest | TextRequest;
 
 const dollarsPerMillion = z.number().min(0);
 const priceSchema = z.strictObject({

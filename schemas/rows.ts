@@ -131,6 +131,10 @@ export const turnFieldsSchema = z.strictObject({
 export type Rollout = Problem & ReplyFields;
 export type Result = Rollout & ScoreFields;
 
+/** The ids of a text's tokens, and the natural logarithm of each one's probability. */
+export const logprobsSchema = z.strictObject({ tokens: z.array(z.int()), values: z.array(z.number()) });
+export type Logprobs = z.infer<typeof logprobsSchema>;
+
 /** One line of the journal. `reply` is as the server sent it, think tags included. */
 export const callSchema = z.strictObject({
   key: z.string(),
@@ -146,6 +150,7 @@ export const callSchema = z.strictObject({
   /** What the server said that it cost. Otherwise `cost` is by the price at the time. */
   reported_cost: z.number().nullable(),
   ...outcomeSchema.shape,
+  logprobs: logprobsSchema.optional(),
 });
 export type Call = z.infer<typeof callSchema>;
 

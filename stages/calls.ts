@@ -40,7 +40,7 @@ export class Calls {
     turn?: CallSite['draw']['turn'],
   ): Promise<Answer> {
     const { name, attempt } = this.context;
-    const answer = await model.chat(request, { stage: name, rolloutId, draw: { sample, attempt, turn } });
+    const answer = await model.ask(request, { stage: name, rolloutId, draw: { sample, attempt, turn } });
     this.context.count(answer, model.name);
     addReplies(this.replies, repliesOf(answer, model.name));
     return answer;
