@@ -1,8 +1,8 @@
 export * from '../datasets/authoring.ts';
 export type { StageProgress } from '../pipelines/progress.ts';
-export type { Value } from '../reports/values.ts';
 export { Halt, UsageError } from '../schemas/errors.ts';
 export type { Manifest } from '../schemas/manifest.ts';
+export type { Value } from '../store/values.ts';
 export { type AuditFinding, type AuditOptions, audit } from './audit.ts';
 export { listRuns, type QueryOptions, query, queryArrow, report } from './query.ts';
 export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';

@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Table } from 'apache-arrow';
-import { type RowBatch, streamQuery, toObjects, type Workspace } from '../reports/query.ts';
-import type { Value } from '../reports/values.ts';
+import { streamQuery, toObjects, type Workspace } from '../reports/query.ts';
 import { UsageError } from '../schemas/errors.ts';
 import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
 import { Database } from '../store/database.ts';
 import { noRunsYet, readRuns } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
+import type { RowBatch, Value } from '../store/values.ts';
 import { Views } from '../store/views.ts';
 import { assertReportPath } from '../store/writable.ts';
 
@@ -55,7 +55,7 @@ export async function query<Row = Record<string, Value>>(
 }
 
 async function* arrowTables(sql: string, options: QueryOptions): AsyncGenerator<Table> {
-  const { toArrow } = await import('../reports/arrow.ts');
+  const { toArrow } = await import('../store/arrow.ts');
   for await (const batch of queryBatches(sql, options)) yield toArrow(batch);
 }
 

@@ -1,4 +1,4 @@
-import { formatCount, preview } from '../api/messages.ts';
+import { asSpreadsheetText, formatCount, preview } from '../api/messages.ts';
 import type { RowBatch, Value } from '../api/query.ts';
 import { print, say, table, write } from './output.ts';
 
@@ -17,10 +17,12 @@ function toJson(value: Value): string {
 
 function csvCell(value: Value): string {
   if (value === null) return '';
-  let text = typeof value === 'object' ? toJson(value) : String(value);
-  // A spreadsheet would run text that starts like a formula.
-  if (typeof value === 'string' && /^[=+\-@\t\r]/.test(text) && !/^-?\d+(?:\.\d+)?$/.test(text))
-    text = `'${text}`;
+  const text =
+    typeof value === 'string'
+      ? asSpreadsheetText(value)
+      : typeof value === 'object'
+        ? toJson(value)
+        : String(value);
   return /[",\r\n]|^$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 

@@ -92,6 +92,7 @@ export async function execute(runs: readonly StageRun[], stop: Stop, workers: nu
         await atSetting(['stages', run.declared.name], async () => {
           if (stage.mode === 'source') await runSource(run, stage);
           if (stage.mode === 'each') await runEach(run, stage, stop, workers);
+          if (stage.mode === 'export' && stage.prepare) await runEach(run, stage.prepare, stop, workers);
           if (stage.mode === 'all') await runWhole(run, stage, stop);
         });
         run.record.done = stage.mode !== 'export' && !stop.halted.aborted;

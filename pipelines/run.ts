@@ -16,7 +16,7 @@ import { type Pipeline, readPipeline, signedStages } from './file/pipeline.ts';
 import { ModelSet } from './model-set.ts';
 import { planStages } from './plan.ts';
 import { progressOf, type StageProgress } from './progress.ts';
-import { countExports, publishExports } from './publish.ts';
+import { publishExports, surveyExports } from './publish.ts';
 import { StageRun } from './stage-run.ts';
 import { Stop } from './stop.ts';
 import { notesOn, tooManyFailures } from './verdict.ts';
@@ -150,14 +150,14 @@ class Run {
     for (const run of stages) run.snapshot();
     manifest.notes.push(...notesOn(stages));
     manifest.reason = stop.reason ?? tooManyFailures(stages, pipeline.maxFailureRate) ?? null;
-    if (!stop.interrupted.aborted) await countExports(stages);
+    const surveys = stop.interrupted.aborted ? undefined : await surveyExports(stages, this.note);
     if (manifest.reason) manifest.status = 'incomplete';
     else {
       manifest.gates = await runGates(pipeline.gates, shards, manifest);
       manifest.status = manifest.gates.every((gate) => gate.passed) ? 'complete' : 'gates_failed';
-      if (manifest.limit === null) this.attempts.finish();
     }
-    await publishExports(stages, manifest, stop.interrupted);
+    await publishExports(stages, surveys, manifest, stop.interrupted, this.options.onMessage);
+    if (!manifest.reason && manifest.limit === null) this.attempts.finish();
   }
 
   /** Reports progress, and winds the work down after a stop. Gives the function that ends both. */

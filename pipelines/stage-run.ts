@@ -78,6 +78,7 @@ export class StageRun {
       view: stage.view,
       sections: stage.sections,
       query: stage.mode === 'export' ? stage.query : undefined,
+      prepared: stage.mode === 'export' ? stage.prepare?.shape.columns : undefined,
     });
   }
 

@@ -3,8 +3,8 @@ import type { GateRecord, Manifest } from '../schemas/manifest.ts';
 import type { Gate } from '../schemas/pipeline.ts';
 import { preview } from '../schemas/text.ts';
 import { subquery } from '../store/sql.ts';
+import type { Value } from '../store/values.ts';
 import { queryRun, type Workspace } from './query.ts';
-import type { Value } from './values.ts';
 
 /** Binds each gate against the views of a run that has no rows yet. */
 export async function checkGates(

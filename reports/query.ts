@@ -1,21 +1,14 @@
-import type { DuckDBType } from '@duckdb/node-api';
 import { messageOf, UsageError } from '../schemas/errors.ts';
 import type { Manifest } from '../schemas/manifest.ts';
 import { unknownName } from '../schemas/names.ts';
 import { type Database, sqlMistake } from '../store/database.ts';
 import type { Store } from '../store/store.ts';
+import { type RowBatch, rowBatches } from '../store/values.ts';
 import { Views } from '../store/views.ts';
-import { plainValue, type Value } from './values.ts';
 
 export interface Workspace {
   store: Store;
   database: Database;
-}
-
-/** Some of a query's rows. A query with no rows gives one empty batch, which still has the columns. */
-export interface RowBatch {
-  columns: { name: string; type: DuckDBType }[];
-  rows: Value[][];
 }
 
 function explain(error: unknown, views: Views): Error {
@@ -33,19 +26,7 @@ export async function* streamQuery(
   const session = await database.connect();
   try {
     await views.create(session, sql);
-    const result = await session.stream(sql);
-    const columns = result
-      .deduplicatedColumnNames()
-      .map((name, index) => ({ name, type: result.columnType(index) }));
-    let isEmpty = true;
-    for await (const rows of result.yieldRows()) {
-      isEmpty = false;
-      yield {
-        columns,
-        rows: rows.map((row) => columns.map(({ type }, index) => plainValue(row[index] ?? null, type))),
-      };
-    }
-    if (isEmpty) yield { columns, rows: [] };
+    yield* rowBatches(await session.stream(sql));
   } catch (error) {
     throw explain(error, views);
   } finally {

@@ -31,6 +31,8 @@ export interface StageRecord {
   repeats?: boolean;
   /** For a stage that stores no rows of its own: the query that makes them from its `input`. */
   query?: string;
+  /** That `input` is the stage's own shards, with these columns, and not the stages that it reads from. */
+  prepared?: Columns;
   sections?: ReportSection[];
   shards: Shard[];
   rejects: Shard[];
@@ -82,6 +84,8 @@ export interface Manifest {
     budget?: number;
     models: Record<string, Record<string, unknown>>;
     stages: Record<string, Record<string, unknown>>;
+    /** The keys of each stage that are no defaults. */
+    written: Record<string, string[]>;
   };
   stages: StageRecord[];
   gates: GateRecord[];

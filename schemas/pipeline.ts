@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { difficultySchema } from './difficulty.ts';
+import { EXPORT_FORMATS, exportOptionsSchema } from './export.ts';
 import { type ModelInput, samplingSchema, seconds } from './model.ts';
-import { STATUSES } from './rows.ts';
 
 const name = z
   .string()
@@ -100,9 +100,9 @@ export const STAGE_SCHEMAS = {
     use: z.literal('export'),
     from,
     to: z.string().min(1),
-    format: z.enum(['rows', 'chat', 'source']).default('rows'),
-    file: z.enum(['parquet', 'jsonl']).default('parquet'),
-    include: z.array(z.enum([...STATUSES.filter((status) => status !== 'failed'), 'unscored'])).default([]),
+    format: z.enum(EXPORT_FORMATS).default('rows'),
+    file: z.enum(['parquet', 'jsonl', 'arrow', 'csv']).default('parquet'),
+    ...exportOptionsSchema.shape,
   }),
 };
 

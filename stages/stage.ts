@@ -3,13 +3,13 @@ import type { Columns } from '../schemas/columns.ts';
 import type { Manifest, Shard, StageRecord } from '../schemas/manifest.ts';
 import type { ModelSettings } from '../schemas/model.ts';
 import type { RowKind } from '../schemas/rows.ts';
-import type { Tally } from '../schemas/tally.ts';
 import type { Task } from '../schemas/task.ts';
 import type { UserStage } from '../schemas/user-stage.ts';
 import type { Built } from '../store/cache.ts';
 import type { Database } from '../store/database.ts';
 import type { ExportFolder } from '../store/export-folder.ts';
 import type { ShardSet, Shards } from '../store/shards.ts';
+import type { Survey } from './export/survey.ts';
 import type { Code, Workers } from './jobs/workers.ts';
 import type { TaskSetup } from './task-setup.ts';
 
@@ -112,11 +112,15 @@ export interface ExportStage {
   shape: Shape;
   key: unknown;
   target: ExportFolder;
+  /** Work that SQL cannot do. Its shards then stand in for the input. */
+  prepare?: ShardStage;
   /** Its rows, as a query over `input`. */
   query: string;
-  count(inputs: ShardSet[]): Promise<Tally>;
+  survey(inputs: ShardSet[]): Promise<Survey>;
   /** Fills the target's staging folder. */
-  write(inputs: ShardSet[], run: Manifest, tally: Tally): Promise<void>;
+  write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void>;
+  /** Sends the published rows on to a trainer. */
+  feed?(inputs: ShardSet[], notify: (message: string) => void): Promise<void>;
 }
 
 export type Stage = (SourceStage | ShardStage | WholeStage | ExportStage) &

@@ -21,7 +21,7 @@ import { Ledger } from './ledger.ts';
 import { episodicOrigins, ofOrigin, uniformShape } from './shape.ts';
 import type { PlanStage, Slice } from './stage.ts';
 
-type Episode = Result & EpisodeFields;
+export type Episode = Result & EpisodeFields;
 
 const { system: _, sample: __, ...replyFields } = replyFieldsSchema.shape;
 const { origin, problem_id, messages, answer } = problemSchema.shape;
@@ -39,7 +39,7 @@ type TurnFields = z.infer<typeof turnSchema>;
 
 const NO_SCORE = { reward: null, criteria: null, correct: null, extracted: null, error_type: null };
 
-function turnOf(row: Episode, index: number, isConversation: boolean, stage: string): TurnFields {
+export function turnOf(row: Episode, index: number, isConversation: boolean, stage: string): TurnFields {
   const steps = row.episode ?? [];
   const { seat, model, provider, partner, observation, reply, reasoning, status } = steps[index] as Step;
   const earlier = isConversation ? steps.slice(0, index).filter((step) => step.seat === seat) : [];

@@ -54,12 +54,12 @@ export class Shards {
     return this.database.session((session) => session.objects<Row>(query));
   }
 
-  /** The size of each shard's values before compression, by its `file`. */
+  /** The size of each shard's values before compression, by its `file`. Numbers are stored in fewer bytes than they take in memory. */
   async unpackedBytes(shards: readonly Shard[]): Promise<Map<string, number>> {
     if (shards.length === 0) return new Map();
     const paths = [...new Set(shards.map((shard) => quotePath(shardPath(this.store, shard))))];
     const sizes = await this.read<{ file: string; bytes: number }>(
-      `select parse_filename(file_name, true) as file, sum(total_uncompressed_size) as bytes from parquet_metadata([${paths.join(', ')}]) group by 1`,
+      `select parse_filename(file_name, true) as file, sum(greatest(total_uncompressed_size, 8 * num_values)) as bytes from parquet_metadata([${paths.join(', ')}]) group by 1`,
     );
     return new Map(sizes.map(({ file, bytes }) => [file, bytes]));
   }

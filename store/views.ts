@@ -72,7 +72,9 @@ export class Views {
 
   private rows(run: Manifest, stage: StageRecord, oneRowAProblem: boolean): string {
     if (stage.query) {
-      const inputs = run.stages.filter(({ name }) => stage.from.includes(name));
+      const inputs = stage.prepared
+        ? [{ shards: stage.shards, columns: stage.prepared }]
+        : run.stages.filter(({ name }) => stage.from.includes(name));
       return `(with input as ${unionRelation(this.store, inputs)} ${stage.query})`;
     }
     const rows = shardRelation(this.store, stage.shards, stage.columns);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createWriteStream, existsSync } from 'node:fs';
+import { createWriteStream, existsSync, readdirSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -19,6 +19,13 @@ export interface Repository {
   /** Gives a file's path on this machine, downloading it if need be. */
   fetch(file: string): Promise<string>;
 }
+
+export const folderRepository = (folder: string): Repository => ({
+  files: readdirSync(folder),
+  fetch: async (file) => join(folder, file),
+});
+
+export const isHubName = (name: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(name);
 
 export interface Watcher {
   stopped: AbortSignal;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readRecord, writeAtomically } from '../../schemas/atomic-file.ts';
 import { settingError, UsageError } from '../../schemas/errors.ts';
@@ -8,7 +8,14 @@ import { contentHash } from '../../schemas/hash.ts';
 import type { LocalSettings } from '../../schemas/model.ts';
 import { unknownName } from '../../schemas/names.ts';
 import { convertToGguf, readConfig } from './convert.ts';
-import { hubRepository, modelCache, type Repository, type Watcher } from './hub.ts';
+import {
+  folderRepository,
+  hubRepository,
+  isHubName,
+  modelCache,
+  type Repository,
+  type Watcher,
+} from './hub.ts';
 
 export interface Weights {
   /** A GGUF file, or the first part of one. */
@@ -84,11 +91,6 @@ async function convertedWeights(repository: Repository, watcher: Watcher): Promi
   return { path, hash };
 }
 
-const folderRepository = (folder: string): Repository => ({
-  files: readdirSync(folder),
-  fetch: async (file) => join(folder, file),
-});
-
 /** Finds a model by path or hub name, and gives a GGUF file for it. */
 export async function findWeights(
   settings: LocalSettings,
@@ -99,7 +101,7 @@ export async function findWeights(
   const path = resolve(folder, model);
   const found = statSync(path, { throwIfNoEntry: false });
   if (found?.isFile()) return ggufWeights(folderRepository(dirname(path)), basename(path));
-  if (!found && (!/^\w[\w.-]*\/\w[\w.-]*$/.test(model) || model.endsWith('.gguf'))) {
+  if (!found && (!isHubName(model) || model.endsWith('.gguf'))) {
     throw settingError(
       ['model'],
       `There is no ${path}. Give a GGUF file, a folder, or a hub name such as ORG/NAME.`,

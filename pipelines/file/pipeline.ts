@@ -99,7 +99,13 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
     throw settingError([], 'A pipeline is a map with "stages". "rollmill init" writes one.');
   const top = parseSettings(pipelineSchema, source.content);
   const models: Pipeline['models'] = {};
-  const shown: Pipeline['shown'] = { seed: top.seed, budget: top.budget, models: {}, stages: {} };
+  const shown: Pipeline['shown'] = {
+    seed: top.seed,
+    budget: top.budget,
+    models: {},
+    stages: {},
+    written: {},
+  };
   for (const [name, written] of Object.entries(top.models)) {
     const model = await atSetting(['models', name], () => readModel(written));
     [models[name], shown.models[name]] = [model.settings, model.shown];
@@ -109,6 +115,7 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
     const stage = await atSetting(['stages', name], () => readStage(name, written));
     stages.push(stage);
     shown.stages[name] = { ...stage.settings, ...written };
+    shown.written[name] = Object.keys(written);
   }
   return {
     ...top,

@@ -2,7 +2,7 @@ import { messageOf } from '../../schemas/errors.ts';
 import type { Manifest, ReportSection } from '../../schemas/manifest.ts';
 import { formatCount, preview } from '../../schemas/text.ts';
 import { subquery } from '../../store/sql.ts';
-import type { Value } from '../values.ts';
+import type { Value } from '../../store/values.ts';
 import { type Column, type Content, html, table } from './markup.ts';
 import { type Ask, barColumn, playerName, section } from './rewards.ts';
 

@@ -153,7 +153,7 @@ test.for(['', 'conversation: true'])(
       stages: {
         passed: { use: 'sql', from: 'scored', query: 'from scored' },
         turns: { use: 'turns', from: 'passed' },
-        out: { use: 'export', from: 'turns', format: 'chat', file: 'jsonl', to: 'out' },
+        out: { use: 'export', from: 'turns', format: 'chat', file: 'jsonl', shuffle: false, to: 'out' },
       },
     });
     await project.run();
@@ -274,7 +274,7 @@ test('one stage plays episodes and single replies, and unscored episodes have st
 test.for([
   [{ 'stages.played.partners': 'bott' }, 'Did you mean "bot"?'],
   [{ 'stages.played.model': 'logged' }, 'cannot play an episode'],
-  [{ 'stages.out': { use: 'export', from: 'scored', format: 'chat', to: 'out' } }, 'use: turns'],
+  [{ 'stages.out': { use: 'export', from: 'scored', format: 'prompt', to: 'out' } }, 'take several turns'],
   [{ 'stages.turns': { use: 'turns', from: 'played' }, 'stages.scored.from': 'turns' }, 'Score the episodes'],
   [
     { 'stages.made': { use: 'generate', task: 'arithmetic', count: 1 }, 'stages.played.partners': 'bot' },

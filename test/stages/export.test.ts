@@ -12,7 +12,8 @@ const DATA = 'out/data/train-00000-of-00001.jsonl';
 
 test('chat holds what the model was sent and what it said, and the card names the files', async () => {
   const server = await mockServer();
-  const stages = { out, table: { ...out, file: 'parquet', to: 'table' } };
+  const inOrder = { ...out, shuffle: false };
+  const stages = { out: inOrder, table: { ...inOrder, file: 'parquet', to: 'table' } };
   const project = qaProject(server.url, 3, {
     rollout: { system: 'Be brief.' },
     model: { concurrency: 1 },
@@ -52,7 +53,7 @@ test('a limited, incomplete, empty or gated run leaves the last export as it was
     expect(project.read(DATA)).toBe(published);
   };
   await attempt(0, 'the run was limited', '--limit', '2');
-  await attempt(0, 'it has no rows', '--set', 'stages.best.where=false');
+  await attempt(0, 'it has no rows, since "best" kept none of 10 rows', '--set', 'stages.best.where=false');
   server.handler = () => 'The answer is 0.';
   await attempt(3, 'Gate FAILED: accuracy (it gave false, mean = 0)', '--set', 'models.m.revision=2');
   server.handler = () => failure(500, 'down');

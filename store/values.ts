@@ -3,6 +3,7 @@ import {
   DuckDBDecimalValue,
   DuckDBListValue,
   DuckDBMapValue,
+  type DuckDBResult,
   DuckDBStructValue,
   type DuckDBType,
   DuckDBTypeId,
@@ -12,7 +13,13 @@ import {
 /** What a query gives. An integer too large for a number stays a bigint, and times are text. */
 export type Value = null | boolean | number | bigint | string | Value[] | { [key: string]: Value };
 
-export function plainValue(value: DuckDBValue, type: DuckDBType): Value {
+/** Some of a query's rows. A query with no rows gives one empty batch, which still has the columns. */
+export interface RowBatch {
+  columns: { name: string; type: DuckDBType }[];
+  rows: Value[][];
+}
+
+function plainValue(value: DuckDBValue, type: DuckDBType): Value {
   if (typeof value === 'string') return type.alias === 'JSON' ? (JSON.parse(value) as Value) : value;
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   if (value === null || typeof value !== 'object') return value;
@@ -34,4 +41,19 @@ export function plainValue(value: DuckDBValue, type: DuckDBType): Value {
     );
   }
   return String(value);
+}
+
+export async function* rowBatches(result: DuckDBResult): AsyncGenerator<RowBatch> {
+  const columns = result
+    .deduplicatedColumnNames()
+    .map((name, index) => ({ name, type: result.columnType(index) }));
+  let isEmpty = true;
+  for await (const rows of result.yieldRows()) {
+    isEmpty = false;
+    yield {
+      columns,
+      rows: rows.map((row) => columns.map(({ type }, index) => plainValue(row[index] ?? null, type))),
+    };
+  }
+  if (isEmpty) yield { columns, rows: [] };
 }

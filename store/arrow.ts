@@ -11,8 +11,7 @@ import {
   Utf8,
   vectorFromArray,
 } from 'apache-arrow';
-import type { RowBatch } from './query.ts';
-import type { Value } from './values.ts';
+import type { RowBatch, Value } from './values.ts';
 
 interface Mapping {
   type: DataType;

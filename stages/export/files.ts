@@ -1,0 +1,61 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { type Columns, quoteName } from '../../schemas/columns.ts';
+import type { SettingsOf } from '../../schemas/pipeline.ts';
+import { asSpreadsheetText, FORMULA_START, PLAIN_NUMBER } from '../../schemas/spreadsheet.ts';
+import type { Session } from '../../store/database.ts';
+import { PARQUET_OPTIONS } from '../../store/shards.ts';
+import { quoteText } from '../../store/sql.ts';
+import { rowBatches } from '../../store/values.ts';
+
+interface FileKind {
+  /** A query's rows as this kind of file holds them. */
+  cells?(query: string, columns: Columns): string;
+  write(session: Session, query: string, path: string): Promise<unknown>;
+}
+
+const copy =
+  (options: string): FileKind['write'] =>
+  (session, query, path) =>
+    session.run(`copy (${query}) to ${quoteText(path)} (${options})`);
+
+function spreadsheetCell(column: string, type: string): string {
+  if (/^(?:STRUCT|MAP|UNION)\(|\]$/.test(type)) return `to_json(${column})::varchar`;
+  if (!/^(?:VARCHAR|JSON|BLOB|ENUM)/.test(type)) return column;
+  const text = `${column}::varchar`;
+  const matches = ({ source }: RegExp): string => `regexp_matches(${text}, ${quoteText(source)})`;
+  return `case when ${matches(FORMULA_START)} and not ${matches(PLAIN_NUMBER)} then '''' || ${text} else ${text} end`;
+}
+
+function spreadsheetCells(query: string, columns: Columns): string {
+  const cells = Object.entries(columns).map(
+    ([name, type]) => `${spreadsheetCell(quoteName(name), type)} as ${quoteName(asSpreadsheetText(name))}`,
+  );
+  return `select ${cells.join(', ')} from (${query})`;
+}
+
+/** DuckDB has no Arrow writer of its own. */
+async function writeArrow(session: Session, query: string, path: string): Promise<void> {
+  const [{ RecordBatchFileWriter }, { toArrow }] = await Promise.all([
+    import('apache-arrow'),
+    import('../../store/arrow.ts'),
+  ]);
+  const result = await session.stream(query);
+  async function* recordBatches(): AsyncGenerator<unknown> {
+    for await (const batch of rowBatches(result)) yield* toArrow(batch).batches;
+  }
+  await pipeline(recordBatches, RecordBatchFileWriter.throughNode(), createWriteStream(path));
+}
+
+export const FILE_KINDS: Record<SettingsOf<'export'>['file'], FileKind> = {
+  parquet: { write: copy(PARQUET_OPTIONS) },
+  jsonl: { write: copy('format json') },
+  csv: { cells: spreadsheetCells, write: copy('format csv, header') },
+  arrow: { write: writeArrow },
+};
+
+const padded = (number: number): string => String(number).padStart(5, '0');
+
+/** A data file's path in an export. */
+export const dataFile = (split: string, index: number, count: number, extension: string): string =>
+  `data/${split}-${padded(index)}-of-${padded(count)}.${extension}`;

@@ -1,0 +1,124 @@
+import type { Columns } from '../../schemas/columns.ts';
+import type { ExportOptions } from '../../schemas/export.ts';
+import { quoteText } from '../../store/sql.ts';
+import { completionLength } from './dialogue.ts';
+
+/** SQL conditions, each with the reason that it gives to leave a row out. The first that holds counts. */
+export type Faults = [condition: string, reason: string][];
+
+export const reasonSql = (faults: Faults): string =>
+  faults.length === 0
+    ? 'null::varchar'
+    : `case ${faults.map(([condition, reason]) => `when ${condition} then ${quoteText(reason)}`).join(' ')} end`;
+
+/** What a row of a file stands for, and how such rows come of ours. */
+export interface Unit {
+  /** The options that it takes. */
+  options: (keyof ExportOptions)[];
+  /** It is made of prompts, or of prompts with their replies. */
+  reads?: 'prompts' | 'replies';
+  /** All rows of a problem must be seen together. */
+  isGrouped: boolean;
+  /** Given rows with `_split` and `_unfit`, it adds `_reason`, and `_leads` on one for each row of the file. */
+  judge(rows: string, options: ExportOptions, columns: Columns): string;
+  /** Makes the rows of the file from those with no `_reason`. Each has `_split`, and an `_id` to be shuffled by. */
+  gather(kept: string): string;
+  /** Shares for the card: of the rows where a condition is not null, those where it holds. */
+  shares?: Record<string, string>;
+}
+
+const REPLY_OPTIONS: Unit['options'] = ['system', 'shuffle', 'include', 'reasoning', 'reasoningKey'];
+const DEFAULT_GAP = 0.1;
+/** 0.3 - 0.2 falls a little short of 0.1. */
+const ROUNDING = 1e-9;
+
+const asTheyAre = (rows: string): string => `select *, _unfit as _reason, true as _leads from ${rows}`;
+
+function firstOfEach(rows: string, _: ExportOptions, columns: Columns): string {
+  const order = `origin, ordinal${columns.rollout_id ? ', rollout_id' : ''}`;
+  const repeats = `row_number() over (partition by problem_id, _unfit order by ${order}) > 1`;
+  return `select *, coalesce(_unfit, ${reasonSql([[repeats, 'repeats a problem']])}) as _reason, true as _leads from ${rows}`;
+}
+
+/** The best reply meets the worst, the second best the second worst, and so on. Equal replies count as one, at their mean reward. */
+function pairUp(rows: string, options: ExportOptions): string {
+  const { pairs = 1, minGap = DEFAULT_GAP } = options;
+  const keyed = `select *, hash(problem_id, _split, _prompt) as _group, ${completionLength(options)} as _length,
+    hash([struct_update(m, content := trim(m.content, ${quoteText(' \t\r\n')})) for m in _completion]) as _text from ${rows}`;
+  const merged = `select *, avg(reward) over same as _worth, row_number() over same > 1 as _repeats from (${keyed})
+    window same as (partition by _group, _unfit, _text order by rollout_id, reward rows between unbounded preceding and unbounded following)`;
+  const ranked = `select *, row_number() over rivals as _place, list({'worth': _worth, 'length': _length}) over rivals as _rivals from (${merged})
+    window rivals as (partition by _group, _unfit, _repeats order by _worth desc, rollout_id, _text rows between unbounded preceding and unbounded following)`;
+  const met = `select *, _rivals[-_place] as _other, least(_place, len(_rivals) + 1 - _place) as _pair from (${ranked})`;
+  const reason = reasonSql([
+    ['_repeats', 'repeats a reply to the same prompt'],
+    ['len(_rivals) = 1', 'no other reply has the same prompt and system message'],
+    [`_rivals[1].worth - _rivals[-1].worth < ${ROUNDING}`, 'all replies to its prompt have the same reward'],
+    [`_pair > ${pairs} or 2 * _place = len(_rivals) + 1`, 'neither among the best nor among the worst'],
+    [
+      `abs(_worth - _other.worth) < ${Math.max(ROUNDING, minGap - ROUNDING)}`,
+      `the gap in reward is below "minGap" (${minGap})`,
+    ],
+  ]);
+  return `select *, coalesce(_unfit, ${reason}) as _reason, _place = _pair as _leads from (${met})`;
+}
+
+function groupUp(rows: string, { groupSize, system = 'keep' }: ExportOptions): string {
+  const placed = `select *, row_number() over peers - 1 as _place, count(*) over peers as _size
+    from (select *, hash(problem_id, _split${system === 'keep' ? ', system' : ''}) as _group from ${rows})
+    window peers as (partition by _group, _unfit order by model, sample, rollout_id rows between unbounded preceding and unbounded following)`;
+  const size = groupSize ?? '_size';
+  const reason = reasonSql([
+    [`_place >= _size - _size % ${size}`, 'too few replies are left for a group of "groupSize"'],
+  ]);
+  return `select *, coalesce(_unfit, ${reason}) as _reason, _place // ${size} as _part, _place % ${size} = 0 as _leads from (${placed})`;
+}
+
+const leading = (columns: string[]): string =>
+  columns.map((name) => `any_value(${name}) filter (_leads) as ${name}`).join(', ');
+
+const withId =
+  (id: string) =>
+  (kept: string): string =>
+    `select *, ${id} as _id from ${kept}`;
+
+export const UNITS = {
+  row: { options: [], isGrouped: false, judge: asTheyAre, gather: withId("''") },
+  problem: { options: [], isGrouped: true, judge: firstOfEach, gather: withId('problem_id') },
+  prompt: {
+    options: ['system', 'shuffle'],
+    reads: 'prompts',
+    isGrouped: true,
+    judge: firstOfEach,
+    gather: withId('problem_id'),
+  },
+  reply: {
+    options: REPLY_OPTIONS,
+    reads: 'replies',
+    isGrouped: false,
+    judge: asTheyAre,
+    gather: withId('rollout_id'),
+  },
+  pair: {
+    options: [...REPLY_OPTIONS, 'pairs', 'minGap'],
+    reads: 'replies',
+    isGrouped: true,
+    judge: pairUp,
+    gather: (kept) => `select ${leading(['origin', 'ordinal', '_prompt'])}, _split, min(rollout_id) as _id,
+      any_value(_completion) filter (_leads) as _chosen, any_value(_completion) filter (not _leads) as _rejected
+      from ${kept} group by _group, _split, _pair`,
+    shares: {
+      'Pairs whose chosen reply is the longer': 'case when _leads then _length > _other.length end',
+      'Pairs whose chosen reply is the shorter': 'case when _leads then _length < _other.length end',
+    },
+  },
+  group: {
+    options: [...REPLY_OPTIONS, 'groupSize'],
+    reads: 'replies',
+    isGrouped: true,
+    judge: groupUp,
+    gather: (kept) => `select ${leading(['origin', 'ordinal'])}, _split, min(rollout_id) as _id,
+      list({'id': rollout_id, 'reward': reward, 'messages': _prompt || _completion, 'encoded': _encoded} order by _place) as _members
+      from ${kept} group by _group, _split, _part`,
+  },
+} satisfies Record<string, Unit>;
