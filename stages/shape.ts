@@ -12,6 +12,7 @@ const KINDS: RowKind[] = ['table', 'problems', 'rollouts', 'results'];
 const REMEDIES: Partial<Record<RowKind, string>> = {
   table: 'Keep every column in its query, as in "select *, ...".',
   problems: 'Put a rollout stage between them.',
+  rollouts: 'Put a score stage between them.',
 };
 
 export const isAtLeast = (kind: RowKind, least: RowKind): boolean =>
