@@ -1,7 +1,9 @@
+import type { ChatRequest } from '../schemas/model.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
 import { writtenReply } from '../schemas/reasoning.ts';
 import type { Message } from '../schemas/rows.ts';
-import { type Played, policyNames } from '../schemas/task.ts';
+import type { Played } from '../schemas/score.ts';
+import { policyNames } from '../schemas/task.ts';
 import { replyOfEpisode } from '../stages/jobs/episode.ts';
 import type { ProblemContent } from '../stages/jobs/problems.ts';
 import type { Job, Workers } from '../stages/jobs/workers.ts';
@@ -50,7 +52,10 @@ export async function playAll(
       ...shared,
       setup: { lead, partners: [], options, text: true },
     };
-    if (isLazy) job.answer = async ({ request }) => ({ value: writtenReply(script(request.messages)) });
+    if (isLazy)
+      job.answer = async ({ request }) => ({
+        value: writtenReply(script((request as ChatRequest).messages)),
+      });
     const items = problems.map(({ data, messages, problem_id }) => ({
       data,
       messages,

@@ -5,10 +5,11 @@ import { LEVELS } from '../schemas/difficulty.ts';
 import { UsageError } from '../schemas/errors.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
-import { type Played, policyNames } from '../schemas/task.ts';
+import type { Played } from '../schemas/score.ts';
+import { policyNames, rolesIn } from '../schemas/task.ts';
 import type { ProblemContent } from '../stages/jobs/problems.ts';
 import type { Workers } from '../stages/jobs/workers.ts';
-import { Scorer } from '../stages/score/scorer.ts';
+import { Scorer, wasDeclined } from '../stages/score/scorer.ts';
 import { TaskSetup } from '../stages/task-setup.ts';
 import { type AuditPlayer, auditPlayers, playAll } from './audit-players.ts';
 import type { LendingOptions, LentModels } from './lent-models.ts';
@@ -33,14 +34,17 @@ export interface AuditFinding {
   detail?: string;
 }
 
-/** All players answer each problem together, so that a group scorer has them to compare. */
+/**
+ * Each player's mean reward, or why the task declined to score one of its replies.
+ * All players answer each problem together, so that a task which compares has them all.
+ */
 async function meanRewards(
   players: AuditPlayer[],
   problems: ProblemContent[],
   scorer: Scorer,
   workers: Workers,
   lent?: LentModels,
-): Promise<number[]> {
+): Promise<(number | string)[]> {
   const replies = await Promise.all(
     players.map((player) => playAll(player, problems, scorer.setup, workers)),
   );
@@ -48,14 +52,14 @@ async function meanRewards(
     data,
     replies: replies.map((played) => played[index] as Played),
   }));
-  const means = players.map(() => 0);
-  for (const [index, { fields }] of (await scorer.score(answered, lent?.calls)).entries()) {
-    const at = index % players.length;
-    if (fields.reward === null)
-      throw new UsageError(`Scoring "${players[at]?.name}" failed: ${fields.error}`);
-    means[at] = (means[at] ?? 0) + fields.reward;
-  }
-  return means.map((sum) => sum / problems.length);
+  const scores = await scorer.score(answered, lent?.calls());
+  return players.map(({ name }, at) => {
+    const own = scores.filter((_, index) => index % players.length === at).map(({ fields }) => fields);
+    const missing = own.filter(({ reward }) => reward === null);
+    const broken = missing.find((fields) => !wasDeclined(fields));
+    if (broken) throw new UsageError(`Scoring "${name}" failed: ${broken.error}`);
+    return missing[0]?.error ?? own.reduce((sum, { reward }) => sum + (reward ?? 0), 0) / own.length;
+  });
 }
 
 async function check(
@@ -69,15 +73,17 @@ async function check(
   const problems = (
     await Promise.all(levels.map((level) => sampleProblems(setup, workers, level, count)))
   ).flat();
-  if (problems.length === 0) return [unchecked('all', 'The task has neither "generate" nor "examples".')];
+  if (problems.length === 0)
+    return [unchecked('all', 'The task has no "examples", and makes no problems by itself.')];
   const players = auditPlayers(setup);
   const scorer = new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles: lent?.roles });
   const rewards = await meanRewards(players, problems, scorer, workers, lent);
   const least =
     task.expertAtLeast ?? Object.values(scorer.weights).reduce((sum, weight) => sum + Math.max(0, weight), 0);
-  const expert = policyNames(task).includes('expert') ? (rewards[0] as number) : least;
+  const expert = policyNames(task).includes('expert') && typeof rewards[0] === 'number' ? rewards[0] : least;
   const findings = players.map(({ name, atMost }, index) => {
-    const reward = rewards[index] as number;
+    const reward = rewards[index] as number | string;
+    if (typeof reward === 'string') return unchecked(name, reward);
     const [claim, holds] =
       index === 0 && policyNames(task).includes('expert')
         ? [`at least ${least}`, reward >= least - SLACK]
@@ -101,7 +107,8 @@ async function auditTask(
   options: AuditOptions,
 ): Promise<AuditFinding[]> {
   const setup = await TaskSetup.of(await loadTask(reference, '.'), options.options ?? {}, '.');
-  const { name: task, roles: [role] = [] } = setup.task;
+  const task = setup.task.name;
+  const [role] = rolesIn('score', setup.needs.roles);
   if (role && !options.pipeline)
     return [{ task, ...unchecked('all', `It needs a "${role}". Lend it one with --pipeline.`) }];
   const lent =

@@ -1,11 +1,10 @@
-import type { Model } from '../models/model.ts';
 import { readPipeline } from '../pipelines/file/pipeline.ts';
 import { ModelSet } from '../pipelines/model-set.ts';
 import { Stop } from '../pipelines/stop.ts';
 import { Halt } from '../schemas/errors.ts';
 import type { PipelineInput, SettingsOf } from '../schemas/pipeline.ts';
 import { Calls } from '../stages/calls.ts';
-import { bindRoles } from '../stages/score/scorer.ts';
+import { Roles } from '../stages/roles.ts';
 import type { TaskSetup } from '../stages/task-setup.ts';
 import { newRunId } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
@@ -19,8 +18,9 @@ export interface LendingOptions {
 }
 
 export interface LentModels {
-  roles: Map<string, Model>;
-  calls: Calls;
+  roles: Roles;
+  /** For one batch of rows. */
+  calls(): Calls;
   close(): Promise<void>;
 }
 
@@ -54,12 +54,17 @@ export async function lendModels(
     .map(({ settings }) => (settings as SettingsOf<'score'>).models);
   try {
     const source = {
+      name: 'score',
+      attempt: 0,
+      count: () => undefined,
       models: pipeline.models,
       model: (name: string) => models.get(name),
       hasBudget: pipeline.budget !== undefined,
     };
-    const roles = await pipeline.locating(() => bindRoles(setup, Object.assign({}, ...bindings), source));
-    return { roles, calls: new Calls({ name: 'score', attempt: 0, count: () => undefined }), close };
+    const roles = await pipeline.locating(() =>
+      Roles.bind(setup, 'score', Object.assign({}, ...bindings), source),
+    );
+    return { roles, calls: () => new Calls(source), close };
   } catch (error) {
     await close();
     throw error;

@@ -1,6 +1,7 @@
 import { LEVELS } from '../schemas/difficulty.ts';
 import { UsageError } from '../schemas/errors.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
+import { rolesIn } from '../schemas/task.ts';
 import { generateJob } from '../stages/generate.ts';
 import type { ProblemContent } from '../stages/jobs/problems.ts';
 import type { JobResult, Workers } from '../stages/jobs/workers.ts';
@@ -22,7 +23,8 @@ export async function sampleProblems(
   count: number,
 ): Promise<ProblemContent[]> {
   const { generate, examples = [] } = setup.task;
-  if (generate && examples.length === 0) {
+  // An author's problems are paid for.
+  if (generate && examples.length === 0 && rolesIn('generate', setup.needs.roles).length === 0) {
     const job = generateJob(
       setup,
       'sample',
@@ -35,13 +37,14 @@ export async function sampleProblems(
         Array.from({ length: count }, (_, index) => index),
       ),
       '"generate"',
-    ).flat();
+    ).flatMap(({ group = [] }) => group);
   }
-  return valuesOf(await workers.map(readJob(setup, DEFAULT_ROW_TIMEOUT, true), examples), 'An example').map(
-    (problem) => {
-      if ('reason' in problem)
-        throw new UsageError(`An example is not valid: ${problem.reason}. ${problem.detail}`);
-      return problem;
-    },
-  );
+  return valuesOf(
+    await workers.map(readJob(setup, DEFAULT_ROW_TIMEOUT, 'examples'), examples),
+    'An example',
+  ).map((problem) => {
+    if ('reason' in problem)
+      throw new UsageError(`An example is not valid: ${problem.reason}. ${problem.detail}`);
+    return problem;
+  });
 }

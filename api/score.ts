@@ -1,27 +1,23 @@
 import { loadTask } from '../pipelines/code/load-code.ts';
 import { Pool } from '../pipelines/workers/pool.ts';
 import { UsageError } from '../schemas/errors.ts';
+import { columnKey } from '../schemas/names.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
 import { writtenReply } from '../schemas/reasoning.ts';
 import type { ScoreFields } from '../schemas/rows.ts';
+import { rolesIn } from '../schemas/task.ts';
 import { mapInOrder } from '../stages/in-order.ts';
 import { ProblemReader, type ReadRow } from '../stages/load/problem-reader.ts';
 import { type Answered, Scorer, unscored } from '../stages/score/scorer.ts';
 import { TaskSetup } from '../stages/task-setup.ts';
-import {
-  cellOf,
-  columnKey,
-  type FileRow,
-  objectRow,
-  type ReadOptions,
-  replyText,
-} from '../store/files/file-row.ts';
+import { cellOf, type FileRow, objectRow, type ReadOptions, replyText } from '../store/files/file-row.ts';
 import { filesOrInput, STANDARD_INPUT } from '../store/files/find.ts';
 import { readFiles } from '../store/files/read.ts';
 import type { LendingOptions } from './lent-models.ts';
 
-export type ScoredRow = ScoreFields;
+/** With the columns that the task adds. */
+export type ScoredRow = ScoreFields & Options;
 
 export interface ScoreOptions extends LendingOptions {
   /** The task's options. */
@@ -88,26 +84,32 @@ async function* scoreRows(
     throw new UsageError(
       `The task "${setup.task.name}" scores whole episodes, not single replies. Play it with a rollout stage.`,
     );
-  const [role] = setup.task.roles ?? [];
+  const [role] = rolesIn('score', setup.needs.roles);
   if (role && !pipeline)
     throw new UsageError(
       `The task "${setup.task.name}" needs a model as its "${role}". Lend it one with --pipeline.`,
     );
+  const { compares } = setup.needs;
+  const column = columnKey(options.reply ?? 'reply');
   const workers = new Pool(options.workers);
-  const reader = new ProblemReader(setup, options.columns ?? {}, timeout, workers, 'score');
+  const reader = new ProblemReader(setup, workers, {
+    columns: options.columns ?? {},
+    replies: [column],
+    timeout,
+    purpose: compares ? 'compare' : 'score',
+  });
   const lent =
     role && pipeline
       ? await (await import('./lent-models.ts')).lendModels(setup, pipeline, options)
       : undefined;
   try {
-    const column = columnKey(options.reply ?? 'reply');
     const scorer = new Scorer(setup, workers, { timeout, roles: lent?.roles });
     const scoreAll = async (problems: Answered[]): Promise<ScoreFields[]> =>
-      (await scorer.score(problems, lent?.calls)).map(({ fields }) => fields);
-    const { required, used } = reader.columns;
-    const batches = rowsFor({ required: [...required, column], used: [...used, column], decimal });
+      (await scorer.score(problems, lent?.calls())).map(({ fields }) => fields);
+    const { required, layouts, used } = reader.columns;
+    const batches = rowsFor({ layouts, required: [...required, column], used: [...used, column], decimal });
     const read = mapInOrder(batches, workers.size, (rows) => reader.read(rows));
-    yield* mapInOrder(setup.task.scoreGroup ? wholeProblems(read) : read, workers.size + 1, (rows) =>
+    yield* mapInOrder(compares ? wholeProblems(read) : read, workers.size + 1, (rows) =>
       scoreBatch(rows, column, scoreAll),
     );
   } finally {

@@ -5,6 +5,8 @@ import type { Message } from '../schemas/rows.ts';
 import { policyNames, sourceColumns, type Task } from '../schemas/task.ts';
 import { isRequired } from '../schemas/validate.ts';
 
+import { type Needs, needsOf, TaskSetup } from '../stages/task-setup.ts';
+
 const SAMPLE_LEVEL = 4;
 
 export interface FieldDescription {
@@ -50,7 +52,20 @@ function describeFields(fields: z.core.$ZodShape): FieldDescription[] {
   });
 }
 
+/** Under the default options. With an option that has none, only what no option decides is known. */
+function defaultNeeds(task: Task): Partial<Needs> {
+  const { problem, prompt, score } = task.options ?? {};
+  const defaults = z.object({ ...problem, ...prompt, ...score }).safeParse({}).data;
+  if (defaults) return needsOf(task, defaults);
+  const { weights, roles } = task;
+  return {
+    weights: typeof weights === 'function' ? {} : weights,
+    roles: typeof roles === 'function' ? [] : roles?.slice(),
+  };
+}
+
 function describe(task: Task): TaskDescription {
+  const { weights = {}, roles = [] } = defaultNeeds(task);
   return {
     name: task.name,
     summary: task.summary,
@@ -60,8 +75,8 @@ function describe(task: Task): TaskDescription {
     options: Object.entries(task.options ?? {}).flatMap(([shapes, fields]) =>
       describeFields(fields).map((field) => ({ ...field, shapes })),
     ),
-    weights: task.weights,
-    roles: task.roles ?? [],
+    weights,
+    roles,
     policies: policyNames(task),
   };
 }
@@ -75,9 +90,9 @@ export async function describeTask(reference: string): Promise<TaskDescription> 
   const code = await loadTask(reference, '.');
   const description = describe(code.value);
   if (description.options.some((option) => option.required)) return description;
-  const [{ Pool }, { TaskSetup }, { sampleProblems }] = await Promise.all([
+  const [{ Pool }, { sampleProblems }] = await Promise.all([
     import('../pipelines/workers/pool.ts'),
-    import('../stages/task-setup.ts'),
+
     import('./sample-problems.ts'),
   ]);
   const workers = new Pool(1);

@@ -6,13 +6,13 @@ export { filePath } from '../schemas/options.ts';
 export { definePipeline, type PipelineInput } from '../schemas/pipeline.ts';
 export type { Random } from '../schemas/random.ts';
 export type { Message, Problem, Reply, Result, Rollout, Step } from '../schemas/rows.ts';
-export {
-  defineTask,
-  type Played,
-  type RoleModel,
-  type Score,
-  type StepScore,
-  type Task,
-} from '../schemas/task.ts';
-export { defineStage, drop, type StageRow, type UserStage } from '../schemas/user-stage.ts';
+export type { Played, RoleModel, Score, StepScore } from '../schemas/score.ts';
+export { drop, Unscorable } from '../schemas/set-aside.ts';
+export { defineTask, type Task } from '../schemas/task.ts';
+export { defineStage, type StageRow, type UserStage } from '../schemas/user-stage.ts';
 export { type AnswerCheck, type AnswerRules, checkAnswer } from './answers/check.ts';
+export { readJson, readTag } from './answers/strict.ts';
+export { askJudge } from './judges/ask.ts';
+export { PAIRWISE, rankByJudge } from './judges/pairwise.ts';
+export { gradeByRubric } from './judges/rubric.ts';
+export { VR_CLI, vrCli } from './likelihood/vr-cli.ts';

@@ -3,9 +3,14 @@ import type { Task } from '../schemas/task.ts';
 /** Each built-in task's module, relative to this folder. A module loads only when its task is used. */
 const MODULES: Record<string, string> = {
   arithmetic: 'reasoning/arithmetic',
+  completion: 'likelihood/completion',
   hanabi: 'hanabi/task',
   'hanabi-game': 'hanabi/game-task',
+  philosophy: 'conversation/philosophy',
+  punchline: 'likelihood/punchline',
   qa: 'reasoning/qa',
+  style: 'conversation/style',
+  template: 'template/task',
 };
 
 export const TASK_NAMES: readonly string[] = Object.keys(MODULES);

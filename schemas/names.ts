@@ -15,3 +15,12 @@ export function unknownName(kind: string, name: string, valid: readonly string[]
   const choices = valid.length > 0 ? `Choose from: ${valid.join(', ')}.` : 'There are none here.';
   return `Unknown ${kind} "${name}".${hint} ${choices}`;
 }
+
+/** Headers match whatever their letter case and the spaces around them. */
+export const columnKey = (name: string): string =>
+  name
+    .replace(/\p{Cc}+/gu, ' ')
+    .trim()
+    .toWellFormed()
+    .toLowerCase()
+    .normalize();

@@ -16,6 +16,7 @@ const oneOrMore = (what: string): z.ZodType<string[], string | string[]> =>
 
 const from = oneOrMore('the name of a stage');
 const options = z.record(z.string(), z.unknown()).default({});
+const roles = z.record(z.string(), z.string()).default({});
 const share = z.number().min(0).max(1);
 const task = z.string('Give the name of a task, or the path of a file whose default export is one.');
 const maxFailureRate = share.optional();
@@ -42,6 +43,7 @@ export const STAGE_SCHEMAS = {
     count: z.int().min(1),
     difficulty: difficultySchema.prefault('medium'),
     seed: seed.optional(),
+    models: roles,
     options,
     timeout,
     maxFailureRate,
@@ -49,7 +51,10 @@ export const STAGE_SCHEMAS = {
   load: z.strictObject({
     use: z.literal('load'),
     task,
-    path: oneOrMore('a file, folder or glob'),
+    path: oneOrMore('a file, folder or glob').optional(),
+    rows: z.array(z.record(z.string(), z.unknown())).optional(),
+    from: from.optional(),
+    list: z.string().optional(),
     columns: z.record(z.string(), z.string()).default({}),
     group: z.string().optional(),
     decimal: z.enum(['point', 'comma']).optional(),
@@ -78,7 +83,8 @@ export const STAGE_SCHEMAS = {
     use: z.literal('score'),
     from,
     weights: z.record(z.string(), z.number()).default({}),
-    models: z.record(z.string(), z.string()).default({}),
+    models: roles,
+    control: z.boolean().default(false),
     options,
     timeout,
     maxFailureRate,

@@ -83,6 +83,7 @@ export const scoreFieldsSchema = z.strictObject({
   extracted: z.string().nullable(),
   error_type: z.string().nullable(),
   error: z.string().nullable(),
+  judge_explanation: z.string().nullable(),
 });
 export type ScoreFields = z.infer<typeof scoreFieldsSchema>;
 
@@ -110,7 +111,7 @@ export type Step = z.infer<typeof stepSchema>;
 
 /** `criteria` is JSON, since Python's `datasets` cannot load a Parquet map. */
 const stepScoreSchema = scoreFieldsSchema
-  .omit({ error: true })
+  .omit({ error: true, judge_explanation: true })
   .extend({ criteria: z.unknown(), info: z.unknown() });
 
 /** What `rollout` and `score` add for tasks that take several turns. */
@@ -177,4 +178,6 @@ export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
   'run',
   'stage',
   'split',
+  'control_reward',
+  'written_by',
 ]);

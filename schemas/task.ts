@@ -1,47 +1,44 @@
 import type { z } from 'zod';
 import type { Environment } from './environment.ts';
 import type { ReportSection } from './manifest.ts';
-import type { ChatRequest } from './model.ts';
 import type { Random } from './random.ts';
-import type { Message, Reply, Step } from './rows.ts';
+import type { Message } from './rows.ts';
+import type { Played, RoleModel, Score, ScoreContext } from './score.ts';
+import type { Dropped } from './set-aside.ts';
 
 type Fields = z.core.$ZodShape;
 type None = Record<never, never>;
 type Values<F extends Fields> = { [Name in keyof F]: z.output<F[Name]> };
 type Given<F extends Fields> = z.input<z.ZodObject<F>>;
-type Made<F extends Fields> = Given<F> | Given<F>[];
+type Made<F extends Fields> = Given<F> | Given<F>[] | Dropped;
+type Awaitable<Value> = Value | Promise<Value>;
 
-/** What a scorer is given. For an episode, the reply is the model's last, and `steps` has every turn. */
-export interface Played extends Reply {
-  steps: Step[];
+/** A value, or the function that works it out from the task's options. */
+export type ByOptions<Value, Options> = Value | ((options: Options) => Value);
+
+/** How a task reads a file whose columns are not the fields of its `data`. */
+export interface Source<
+  D extends Fields,
+  P extends Fields,
+  W extends Fields,
+  S extends Fields,
+  C extends Fields,
+> {
+  columns: C;
+  /** For optional columns: a file must have all those of one of these lists. */
+  layouts?: (keyof C & string)[][];
+  /** The columns that options name. With it, `read` is given every column of the row, as text. */
+  named?(options: Values<P & W> & Partial<Values<S>>): string[];
+  read(row: Values<C>, options: Values<P>): Given<D> | Dropped;
+  /** For `format: source`: the field of `data` that each column is written from. */
+  writes?: Partial<Record<keyof C, string>>;
 }
 
-export interface Score {
-  /** One unweighted number for each key of the task's `weights`. */
-  criteria: Record<string, number>;
-  correct?: boolean;
-  /** The answer that was read from the reply. */
-  extracted?: string | null;
-  /** How the reply was wrong, such as `no_answer`. */
-  errorType?: string | null;
-  /** For an episode: a score for each of its steps. */
-  steps?: StepScore[];
-}
-
-/** Its criteria are some of the task's, and are weighed like them. */
-export interface StepScore extends Omit<Score, 'steps'> {
-  /** Anything else worth keeping, as JSON values. */
-  info?: unknown;
-}
-
-/** A model lent to a task. A failed call gives the row a null reward, even if the task catches it. */
-export interface RoleModel {
-  chat(request: string | ChatRequest): Promise<Reply>;
-}
-
-export interface ScoreContext<Options, Role extends string = string> {
-  options: Options;
-  models: Record<Role, RoleModel>;
+/** Rows with one `question` are duplicates, and conflict if their `answer` differs. Those with one `group` share a split. */
+export interface Fingerprint {
+  question: string;
+  answer: string;
+  group?: string;
 }
 
 export type Policy<Data, Options> = (
@@ -72,6 +69,9 @@ export interface Task<
   summary: string;
   /** Options by what they shape, so that changing one rebuilds no more than it must. */
   options?: { problem?: P; prompt?: W; score?: S };
+  /** The models that it asks for. `author` serves `generate`, the rest serve `score`, and `reference` scores texts. */
+  roles?: ByOptions<readonly Role[], Values<P & W & S>>;
+
   /** One problem, with its hidden truth. Its fields are also the columns that `load` reads. */
   data: z.ZodObject<D>;
   /** Makes one problem, or a group that must stay together. Difficulty runs from 1 to 7. */
@@ -79,55 +79,47 @@ export interface Task<
     random: Random,
     difficulty: number,
     options: Values<P>,
-    candidate: number,
-  ): Made<D> | Promise<Made<D>>;
-  /** For files whose columns are not the fields of `data`. */
-  source?: {
-    columns: C;
-    read(row: Values<C>, options: Values<P>): Given<D>;
-    /** For `format: source`: the field of `data` that each column is written from. */
-    writes?: Record<keyof C, string>;
-  };
-  /** Problems for `audit` and `tasks`, in place of generated ones. */
-  examples?: Given<D>[];
+    context: { candidate: number; models: Record<Role, RoleModel> },
+  ): Awaitable<Made<D>>;
+  source?: Source<D, P, W, S, C>;
+  /** What `load` compares. By default: the prompt, and `answer` or else the data. */
+  fingerprint?(data: Values<D>, options: Values<P & W>): Fingerprint;
+
   prompt(data: Values<D>, options: Values<P & W>): string | Message[];
   /** For a task that takes several turns. `prompt` then stands before what each turn shows. */
   environment?: Environment<Values<D>, Values<P & W>, State, Action>;
   /** The gold answer as text, for the `answer` column. */
-  answer?(data: Values<D>): string;
-  /** What `load` compares to find duplicates and conflicts. By default: the prompt, and `answer` or else the data. */
-  fingerprint?(data: Values<D>): { question: string; answer: string };
-  /** Scores one reply. */
-  score?(
+  answer?(data: Values<D>): string | null;
+
+  /** Scores one reply or episode. A task with one criterion can give just its number, or true or false. */
+  score(
     data: Values<D>,
     reply: Played,
     context: ScoreContext<Values<P & W & S>, Role>,
-  ): Score | Promise<Score>;
-  /** Scores all replies to a problem together, in place of `score`. */
-  scoreGroup?(
-    data: Values<D>,
-    replies: Played[],
-    context: ScoreContext<Values<P & W & S>, Role>,
-  ): Score[] | Promise<Score[]>;
-  /** The reward is the sum of weight times criterion. */
-  weights: Record<string, number>;
-  /** Weights that options set, in place of those in `weights`. A `score` stage's own weights win over both. */
-  weightsFor?(options: Values<P & W & S>): Record<string, number>;
-  /** The models that scoring needs, which a stage binds by name. */
-  roles?: readonly Role[];
+  ): Awaitable<Score | number | boolean>;
+  /** The criteria. The reward is the sum of weight times criterion. By default there is one, `score`. */
+  weights?: ByOptions<Record<string, number>, Values<P & W & S>>;
+  /** `score` needs the problem's other replies, as `group`. */
+  compares?: ByOptions<boolean, Values<P & W & S>>;
+  /** Columns that its scores add to `results`. */
+  adds?: Fields;
+  report?: ReportSection[];
+
+  /** Problems for `audit` and `tasks`, in place of generated ones. */
+  examples?: Given<D>[];
   /** Scripted players. `audit` needs `expert` and `random`. */
   policies?: Record<string, Policy<Values<D>, Values<P & W>>>;
   cheats?: Record<string, Cheat<Values<D>, Values<P & W>>>;
   /** The least mean reward that the expert must earn. By default, the sum of the positive weights. */
   expertAtLeast?: number;
   /** For `rollmill replay`: plays recorded actions through the task's engine. */
-  replay?: { recording: z.ZodObject<R>; play(recording: Values<R>): object | Promise<object> };
-  report?: ReportSection[];
+  replay?: { recording: z.ZodObject<R>; play(recording: Values<R>): Awaitable<object> };
+
   /** Problems in a shard. Lower it for problems that are slow to make or large. */
   shardSize?: number;
   /** Runs once in each worker before its first row, outside any deadline: start engines here. */
-  open?(): void | Promise<void>;
-  close?(): void | Promise<void>;
+  open?(): Awaitable<void>;
+  close?(): Awaitable<void>;
 }
 
 /**
@@ -138,8 +130,7 @@ export interface Task<
  *       summary: 'Spell a word backwards.',
  *       data: z.object({ word: z.string() }),
  *       prompt: ({ word }) => `Spell "${word}" backwards.`,
- *       score: ({ word }, { text }) => ({ criteria: { exact: Number(text === [...word].reverse().join('')) } }),
- *       weights: { exact: 1 },
+ *       score: ({ word }, { text }) => text === [...word].reverse().join(''),
  *     });
  */
 export function defineTask<
@@ -158,5 +149,9 @@ export function defineTask<
 
 /** The columns that a task reads from a file. */
 export const sourceColumns = (task: Task): Fields => task.source?.columns ?? task.data.shape;
+
+/** The roles that a kind of stage must fill. */
+export const rolesIn = (stage: 'generate' | 'score', roles: readonly string[]): string[] =>
+  roles.filter((role) => (role === 'author') === (stage === 'generate'));
 
 export const policyNames = (task: Task): string[] => Object.keys((task.environment ?? task).policies ?? {});

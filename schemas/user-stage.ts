@@ -1,17 +1,9 @@
 import type { z } from 'zod';
 import type { Result } from './rows.ts';
+import type { Dropped } from './set-aside.ts';
 
 type Fields = z.core.$ZodShape;
 type None = Record<never, never>;
-
-export class Dropped {
-  constructor(readonly reason: string) {}
-}
-
-/** Return this from a stage's `row` to drop the row. Reasons are counted. */
-export function drop(reason: string): Dropped {
-  return new Dropped(reason);
-}
 
 /** A row with the user's own columns. Fields of later stages are absent on earlier rows. */
 export type StageRow = Result & Record<string, unknown>;

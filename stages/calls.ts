@@ -1,10 +1,10 @@
 import type { Answer, CallSite, Model } from '../models/model.ts';
 import { settingError } from '../schemas/errors.ts';
-import type { ChatRequest } from '../schemas/model.ts';
+import type { ModelRequest } from '../schemas/model.ts';
 import { unknownName } from '../schemas/names.ts';
-import type { Reply } from '../schemas/rows.ts';
+
 import { addReplies, noReplies, type Replies } from '../schemas/tally.ts';
-import type { JobResult } from './jobs/workers.ts';
+import type { JobResult, Said } from './jobs/workers.ts';
 import type { StageContext } from './stage.ts';
 
 export type CallingContext = Pick<StageContext, 'name' | 'attempt' | 'count'>;
@@ -20,27 +20,34 @@ export function repliesOf({ outcome, time }: Answer, model: string): Replies {
 }
 
 /** An answer as task code gets it. `caller` says whose call it was, if it failed. */
-export function forTask({ outcome, lasting }: Answer, caller?: string): JobResult<Reply> {
-  const { reply, reasoning, status, error } = outcome;
-  if (status !== 'failed') return { value: { text: reply ?? '', reasoning, status } };
-  return { failure: { type: 'model', message: caller ? `${caller}: ${error}` : String(error), lasting } };
+export function forTask({ outcome, logprobs, lasting }: Answer, caller?: string): JobResult<Said> {
+  const { reply, reasoning, status, error, served_model: model } = outcome;
+  if (status === 'failed')
+    return { failure: { type: 'model', message: caller ? `${caller}: ${error}` : String(error), lasting } };
+  const scored = logprobs && { ...logprobs, tokens: logprobs.tokens ?? [], model };
+  return { value: { text: reply ?? '', reasoning, status, ...(scored && { scored }) } };
 }
 
 /** The model calls of one unit of work. */
 export class Calls {
   readonly replies = noReplies();
 
+  /** Several rows may ask the same, as when a judge compares two of them. That is one reply. */
+  private readonly counted = new Set<string>();
+
   constructor(private readonly context: CallingContext) {}
 
   async ask(
     model: Model,
-    request: ChatRequest,
+    request: ModelRequest,
     rolloutId: string | null,
     sample: number,
     turn?: CallSite['draw']['turn'],
   ): Promise<Answer> {
     const { name, attempt } = this.context;
     const answer = await model.ask(request, { stage: name, rolloutId, draw: { sample, attempt, turn } });
+    if (answer.source !== 'new' && this.counted.has(answer.key)) return answer;
+    this.counted.add(answer.key);
     this.context.count(answer, model.name);
     addReplies(this.replies, repliesOf(answer, model.name));
     return answer;
@@ -52,11 +59,11 @@ export function checkModelName(name: string, { models }: Pick<StageContext, 'mod
 }
 
 /** A budget is a promise, and can be kept only if the worst cost of each call is known. */
-export function checkBudgeted(model: Model, maxTokens: number | undefined): void {
+export function checkBudgeted(model: Model, isCapped: boolean): void {
   const { price } = model.provider;
   if (price === 'free') return;
   if (!price) throw settingError([], `A budget needs prices. Give the model "${model.name}" a "price".`);
-  if ((maxTokens ?? model.sampling.maxTokens) === undefined) {
+  if (!isCapped && model.sampling.maxTokens === undefined) {
     throw settingError([], `A budget needs a cap on each reply. Give the model "${model.name}" "maxTokens".`);
   }
 }

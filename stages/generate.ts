@@ -3,17 +3,22 @@ import { contentHash } from '../schemas/hash.ts';
 import type { Shard } from '../schemas/manifest.ts';
 import type { SettingsOf } from '../schemas/pipeline.ts';
 import { columnsFor, type Problem } from '../schemas/rows.ts';
+import { rolesIn } from '../schemas/task.ts';
 import { formatCount, plural } from '../schemas/text.ts';
 import type { Built } from '../store/cache.ts';
+import { Calls } from './calls.ts';
 import { IdTable } from './id-table.ts';
 import type { Job } from './jobs/workers.ts';
 import { Ledger } from './ledger.ts';
+import { checkRoleNames, Roles } from './roles.ts';
 import { type PlanStage, SHARD_SIZE, type Unit } from './stage.ts';
 import { TaskSetup } from './task-setup.ts';
 
 /** A task has run out after this many candidates in a row give nothing new, and is broken after this many fail. */
 const MAX_BARREN = 5000;
 const MAX_FAILING = 20;
+/** An author's candidates are paid for, so it is given up on much sooner. */
+const MAX_BARREN_AUTHORED = 50;
 
 /** Where the next problem comes from: a candidate, and a place in the group that it yields. */
 interface Cursor {
@@ -34,7 +39,13 @@ export function generateJob(
     name: 'generate',
     code: setup.code,
     timeout,
-    setup: { stream, mix, problemOptions: problem.values, promptOptions },
+    setup: {
+      stream,
+      mix,
+      roles: rolesIn('generate', setup.needs.roles),
+      problemOptions: problem.values,
+      promptOptions,
+    },
   };
 }
 
@@ -47,7 +58,10 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
     throw settingError(['task'], `The task "${task.name}" makes no problems. Read them with "use: load".`);
 
   const job = generateJob(setup, settings.seed ?? context.seed, settings.difficulty, settings.timeout);
-  const key = [origin, code.hash, job.setup.stream, job.setup.mix, setup.options('prompt').key];
+  const roles = await Roles.bind(setup, 'generate', settings.models, context);
+  checkRoleNames(settings.models, roles.names);
+  const maxBarren = roles.names.length > 0 ? MAX_BARREN_AUTHORED : MAX_BARREN;
+  const key = [origin, roles.key, code.hash, job.setup.stream, job.setup.mix, setup.options('prompt').key];
   const columns = columnsFor('problems');
   const count = Math.min(settings.count, context.limit ?? Infinity);
   const seen = new IdTable();
@@ -62,27 +76,32 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
       for (const problem of earlier) seen.add(problem.problem_id);
     }
     const ledger = new Ledger(shards);
+    const calls = new Calls(context);
     const spool = shards.spool();
     let { candidate, member } = start;
     let [barren, failing] = [0, 0];
-    const goesOn = (): boolean => spool.rows < wanted && barren < MAX_BARREN && failing < MAX_FAILING;
+    const goesOn = (): boolean => spool.rows < wanted && barren < maxBarren && failing < MAX_FAILING;
     while (goesOn()) {
       context.stopped.throwIfAborted();
       // Groups fill a shard with fewer candidates, so the first batch only finds out how much each gives.
       const tried = candidate - start.candidate;
       const needed =
-        spool.rows === 0 ? Math.max(workers.size, tried) : ((wanted - spool.rows) * tried) / spool.rows;
+        spool.rows === 0
+          ? Math.max(Math.min(workers.size, wanted), tried)
+          : ((wanted - spool.rows) * tried) / spool.rows;
       const batch = Array.from(
         { length: Math.min(Math.ceil(needed) + barren, SHARD_SIZE) || 1 },
         (_, index) => candidate + index,
       );
       const before = spool.rows;
-      for (const result of await workers.map(job, batch)) {
+      const asked = batch.map((item) => [{ item }]);
+      for (const result of await roles.run(workers, job, asked, calls)) {
         if (!goesOn()) break;
         barren++;
         failing = result.failure ? failing + 1 : 0;
         if (result.failure) ledger.lose(result.failure, `candidate ${candidate}`);
-        const group = result.failure ? [] : result.value;
+        const { group = [], dropped } = result.failure ? {} : result.value;
+        if (dropped !== undefined) ledger.drop(dropped, `candidate ${candidate}`);
         for (const problem of group.slice(member)) {
           if (spool.rows === wanted) break;
           member++;
@@ -101,6 +120,7 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
     return {
       shards: await shards.writeSpool(spool, columns),
       ...(await ledger.close()),
+      replies: calls.replies,
       detail: { candidate, member },
     };
   }

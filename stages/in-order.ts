@@ -17,3 +17,11 @@ export async function* mapInOrder<Item, Result>(
     await Promise.allSettled(underWay);
   }
 }
+
+/** Like `Promise.all`, but it throws only once nothing is under way. */
+export async function allEnded<Result>(work: Promise<Result>[]): Promise<Result[]> {
+  return (await Promise.allSettled(work)).map((result) => {
+    if (result.status === 'rejected') throw result.reason;
+    return result.value;
+  });
+}

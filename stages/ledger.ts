@@ -38,6 +38,11 @@ export class Ledger {
     this.failures = lasting ? (this.failures ?? 'lasting') : 'passing';
   }
 
+  /** Has the next run build this unit again, though no row of it failed. */
+  retryLater(): void {
+    this.failures = 'passing';
+  }
+
   /** Counts a row that task code failed to make, and lists it in the `rejects` view. */
   lose({ message, lasting }: JobFailure, place: string): void {
     this.fail(message, place, lasting);

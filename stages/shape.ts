@@ -28,6 +28,10 @@ export function mergeShapes(inputs: readonly Input[]): Shape {
     columns: mergeColumns(inputs.map((input) => input.columns)),
     origins: Object.assign({}, ...inputs.map((input) => input.origins)),
     repeats: inputs.some((input) => input.repeats),
+    scoreColumns: inputs.flatMap((input) => input.scoreColumns ?? []),
+    replySchemas: inputs.every((input) => input.replySchemas)
+      ? inputs.flatMap((input) => input.replySchemas ?? [])
+      : undefined,
   };
 }
 
@@ -60,7 +64,9 @@ export function uniformShape(context: StageContext, least: RowKind): Shape {
 /** The columns of `kind`, then those that users added. */
 export function columnsAs(kind: RowKind, shape: Shape): Columns {
   const ours = { ...columnsFor('results'), ...EPISODE_COLUMNS };
-  const added = Object.entries(shape.columns).filter(([name]) => !Object.hasOwn(ours, name));
+  const added = Object.entries(shape.columns).filter(
+    ([name]) => !Object.hasOwn(ours, name) && !shape.scoreColumns?.includes(name),
+  );
   return { ...columnsFor(kind), ...Object.fromEntries(added) };
 }
 

@@ -24,6 +24,10 @@ export interface Shape {
   origins: Record<string, TaskSetup>;
   /** A problem can have several rows, one for each reply logged in the user's file. */
   repeats?: boolean;
+  /** Columns that belong to these scores, and that new replies or scores do not keep. */
+  scoreColumns?: string[];
+  /** The JSON Schemas that the replies were asked to follow, if all of them were. */
+  replySchemas?: unknown[];
 }
 
 export interface Input extends Shape {

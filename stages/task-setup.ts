@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { atSetting, settingError } from '../schemas/errors.ts';
+import { atSetting, describeFault, settingError, UsageError } from '../schemas/errors.ts';
 import { fileHash } from '../schemas/file-hash.ts';
+import { columnKey, unknownName } from '../schemas/names.ts';
 import { isFileOption, type Options } from '../schemas/options.ts';
 import type { Task } from '../schemas/task.ts';
-import { parseSettings } from '../schemas/validate.ts';
+import { check, parseSettings } from '../schemas/validate.ts';
 import type { Code } from './jobs/workers.ts';
 
 export interface ResolvedOptions {
@@ -34,14 +35,42 @@ export async function resolveOptions(
 
 type OptionKind = 'problem' | 'prompt' | 'score';
 
+const needsSchema = z.object({
+  weights: z.record(z.string(), z.number()).default({ score: 1 }),
+  roles: z.array(z.string()).default([]),
+  compares: z.boolean().default(false),
+});
+
+/** The parts of a task that its options may decide. */
+export type Needs = z.output<typeof needsSchema>;
+
+/** A slip here must not pass for a low reward. */
+export function needsOf(task: Task, options: Options): Needs {
+  const parts = needsSchema.keyof().options.map((name) => {
+    const part = task[name];
+    return [name, typeof part === 'function' ? part(options) : part];
+  });
+  const checked = check(needsSchema, Object.fromEntries(parts));
+  if (!checked.faults) return checked.value;
+  throw new UsageError(
+    `The task "${task.name}" is not valid. ${checked.faults.map(describeFault).join(' ')}`,
+  );
+}
+
 /** A task with its options. Each part of the task is given only the options that may shape it. */
 export class TaskSetup {
+  readonly needs: Needs;
+  /** The columns of the rows that its problems were read from, once they are known. */
+  columns: readonly string[] | undefined;
+
   private constructor(
     readonly code: Code<Task>,
     private readonly given: Options,
     private readonly resolved: ResolvedOptions,
     private readonly folder: string,
-  ) {}
+  ) {
+    this.needs = needsOf(code.value, resolved.values);
+  }
 
   static async of(code: Code<Task>, given: Options, folder: string): Promise<TaskSetup> {
     const { problem, prompt, score } = code.value.options ?? {};
@@ -65,9 +94,20 @@ export class TaskSetup {
     return { values: pick(this.resolved.values), key: pick(this.resolved.key) };
   }
 
+  /** The columns that these kinds of option name, for a task that reads whole rows. */
+  namedColumns(...kinds: OptionKind[]): string[] | undefined {
+    return this.task.source?.named?.(this.options(...kinds).values).map(columnKey);
+  }
+
   /** The same task, with those of `changes` that are its score options. */
-  withScoreOptions(changes: Options): Promise<TaskSetup> {
+  async withScoreOptions(changes: Options): Promise<TaskSetup> {
     const own = Object.entries(changes).filter(([name]) => this.optionNames('score').includes(name));
-    return TaskSetup.of(this.code, { ...this.given, ...Object.fromEntries(own) }, this.folder);
+    const setup = await TaskSetup.of(this.code, { ...this.given, ...Object.fromEntries(own) }, this.folder);
+    const { columns } = this;
+    const missing = setup
+      .namedColumns('problem', 'prompt', 'score')
+      ?.find((name) => columns?.includes(name) === false);
+    if (missing !== undefined) throw settingError(['options'], unknownName('column', missing, columns ?? []));
+    return setup;
   }
 }

@@ -64,6 +64,7 @@ function turnOf(row: Episode, index: number, isConversation: boolean, stage: str
     extracted: score.extracted,
     error_type: score.error_type,
     error: row.error,
+    judge_explanation: row.step_scores || partner ? null : row.judge_explanation,
     episode_id: row.rollout_id,
     episode_reward: row.reward,
     step: index,

@@ -8,7 +8,7 @@ import { environment } from './environment.ts';
 import { scoreGame } from './game-score.ts';
 import { openingFor, STYLES } from './prompt/prompt.ts';
 import { type Deal, dealGame, playerCount, recording, replay } from './replay.ts';
-import { DEDUCTION_WEIGHT, rewardOptions, turnWeights } from './reply.ts';
+import { rewardOptions, turnWeights } from './reply.ts';
 import { GAME_SECTIONS } from './report.ts';
 
 /** More than any game can last. */
@@ -32,7 +32,7 @@ function dealFor(seed: number, players: number, randomFirstPlayer: boolean): Dea
   return { players, deck, firstPlayer: randomFirstPlayer ? random.int(0, players - 1) : 0 };
 }
 
-function weightsFor(options: { deductionWeight: number }): Record<string, number> {
+function weights(options: { deductionWeight: number }): Record<string, number> {
   const { move, deduction } = turnWeights(options);
   return { score: SCORE_WEIGHT, move: (1 - SCORE_WEIGHT) * move, deduction: (1 - SCORE_WEIGHT) * deduction };
 }
@@ -53,10 +53,17 @@ export default defineTask({
         .describe('What a prompt shows. mycroft_plus means mycroft here'),
       maxTurns: z.int().min(1).default(NO_TURN_LIMIT).describe('Stops a game after this many moves'),
     },
-    score: rewardOptions,
+    score: {
+      ...rewardOptions,
+      judge: z
+        .boolean()
+        .default(false)
+        .describe('The role "judge" rates the model\'s moves, in place of rollouts'),
+    },
   },
+  roles: ({ judge }) => (judge ? ['judge'] : []),
   data: deal,
-  generate: (random, _, { players, seeds, randomFirstPlayer }, candidate) =>
+  generate: (random, _, { players, seeds, randomFirstPlayer }, { candidate }) =>
     dealFor(
       seeds?.[candidate % seeds.length] ?? random.int(0, Number.MAX_SAFE_INTEGER - 1),
       players,
@@ -70,9 +77,8 @@ export default defineTask({
     answer: '',
   }),
   environment,
-  score: (data, { steps }, { options }) => scoreGame(data, steps, options.rewardMode),
-  weights: weightsFor({ deductionWeight: DEDUCTION_WEIGHT }),
-  weightsFor,
+  score: (data, { steps }, { options, models }) => scoreGame(data, steps, options.rewardMode, models.judge),
+  weights,
   // Best play by these ratings scores about 20 of 25.
   expertAtLeast: 0.85,
   replay: { recording, play: replay },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Score } from '../../schemas/task.ts';
+import type { Score } from '../../schemas/score.ts';
 import { type Deduction, deductionAccuracy } from './deduction.ts';
 
 /** The object that a reply is asked to end with. A model's fields may hold anything, or be missing. */
@@ -13,7 +13,7 @@ export interface Answer {
 export const REWARD_MODES = ['clip', 'raw', 'normalize'] as const;
 export type RewardMode = (typeof REWARD_MODES)[number];
 
-export const DEDUCTION_WEIGHT = 0.5;
+const DEDUCTION_WEIGHT = 0.5;
 
 export const rewardOptions = {
   rewardMode: z
@@ -37,7 +37,7 @@ export const turnWeights = ({
   deduction: deductionWeight,
 });
 
-const MOVE_REWARDS: Record<RewardMode, (rating: number) => number> = {
+export const MOVE_REWARDS: Record<RewardMode, (rating: number) => number> = {
   clip: (rating) => Math.max(0, rating),
   raw: (rating) => rating,
   normalize: (rating) => (rating + 1) / 2,

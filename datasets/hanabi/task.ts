@@ -6,7 +6,7 @@ import { cheats, policies } from './players.ts';
 import { bestAction, fromSourceRow, problem, SOURCE_FIELDS, sourceColumns } from './problem.ts';
 import { STYLES } from './prompt/prompt.ts';
 import { playerCount, recording, replay } from './replay.ts';
-import { DEDUCTION_WEIGHT, rewardOptions, scoreReply, turnWeights } from './reply.ts';
+import { rewardOptions, scoreReply, turnWeights } from './reply.ts';
 import { POSITION_SECTIONS } from './report.ts';
 
 export default defineTask({
@@ -27,8 +27,7 @@ export default defineTask({
   answer: (data) => JSON.stringify({ deduction: data.deduction, action: bestAction(data) }),
   fingerprint: (data) => ({ question: data.prompt, answer: canonicalJson([data.ratings, data.deduction]) }),
   score: (data, reply, { options }) => scoreReply(data, reply.text, options.rewardMode),
-  weights: turnWeights({ deductionWeight: DEDUCTION_WEIGHT }),
-  weightsFor: turnWeights,
+  weights: turnWeights,
   policies,
   cheats,
   replay: { recording, play: replay },

@@ -1,4 +1,5 @@
 import { defineTask } from '../../schemas/task.ts';
+import { judgeEquivalence, withSecondOpinion } from '../judges/equivalence.ts';
 import {
   answerCheats,
   ask,
@@ -16,8 +17,9 @@ export default defineTask({
   summary: 'Your own questions, each with a gold answer.',
   options: {
     prompt: { instruction: instruction('End your reply with "Answer:" and the final answer.') },
-    score: { tolerance },
+    score: { tolerance, judge: judgeEquivalence },
   },
+  roles: ({ judge }) => (judge ? ['judge'] : []),
   data: questionAnswer,
   examples: [
     {
@@ -32,7 +34,10 @@ export default defineTask({
   prompt: ask,
   answer: (data) => goldOf(data).text,
   fingerprint,
-  score: (data, reply, { options }) => scoreAnswer(data, reply.text, { tolerance: options.tolerance }),
+  score(data, reply, { options, models }) {
+    const checked = scoreAnswer(data, reply.text, { tolerance: options.tolerance });
+    return options.judge ? withSecondOpinion(checked, data, reply, models.judge) : checked;
+  },
   weights: { correct: 1 },
   policies: {
     expert: (data) => boxed(goldOf(data).text),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Cheat, Score } from '../../schemas/task.ts';
+import type { Score } from '../../schemas/score.ts';
+import type { Cheat } from '../../schemas/task.ts';
 import { type AnswerRules, checkAnswer } from '../answers/check.ts';
 import { type Gold, goldMeaning, readGold } from '../answers/gold.ts';
 

@@ -58,19 +58,24 @@ const taskSchema = z
     data: objectSchema,
     generate: callable.optional(),
     source: z
-      .strictObject({ columns: fields, read: callable, writes: z.record(z.string(), z.string()).optional() })
+      .strictObject({
+        columns: fields,
+        layouts: z.array(z.array(z.string())).optional(),
+        named: callable.optional(),
+        read: callable,
+        writes: z.record(z.string(), z.string()).optional(),
+      })
       .optional(),
     examples: z.array(z.unknown()).optional(),
     prompt: callable,
     answer: callable.optional(),
     fingerprint: callable.optional(),
-    score: callable.optional(),
-    scoreGroup: callable.optional(),
-    weights: z
-      .record(z.string(), z.number())
-      .refine((weights) => Object.keys(weights).length > 0, 'Give at least one criterion.'),
-    weightsFor: callable.optional(),
-    roles: z.array(z.string()).optional(),
+    score: callable,
+    // Options may decide these, so they are checked once the options are known.
+    weights: z.unknown().optional(),
+    roles: z.unknown().optional(),
+    compares: z.unknown().optional(),
+    adds: fields.optional(),
     ...players,
     environment: environmentSchema.optional(),
     replay: z.strictObject({ recording: objectSchema, play: callable }).optional(),
@@ -80,7 +85,7 @@ const taskSchema = z
     open: callable.optional(),
     close: callable.optional(),
   })
-  .refine((task) => !task.score !== !task.scoreGroup, 'Give either "score" or "scoreGroup".')
+
   .refine(
     (task) => !task.environment || !(task.policies || task.cheats),
     'Put "policies" and "cheats" inside "environment".',

@@ -1,5 +1,4 @@
-import type { Reply } from '../../schemas/rows.ts';
-import type { JobName, JobResult, RoleCall } from '../../stages/jobs/workers.ts';
+import type { JobName, JobResult, RoleCall, Said } from '../../stages/jobs/workers.ts';
 
 /**
  * Each worker shares a few integers with the main thread, saying which item has its turn.
@@ -17,7 +16,7 @@ export interface BatchMessage {
 }
 
 export type ToWorker =
-  BatchMessage | { type: 'answer'; call: number; result: JobResult<Reply> } | { type: 'close' };
+  BatchMessage | { type: 'answer'; call: number; result: JobResult<Said> } | { type: 'close' };
 
 export type FromWorker =
   | { type: 'ready' }

@@ -1,9 +1,8 @@
 import { Console } from 'node:console';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import type { Reply } from '../../schemas/rows.ts';
 import type { Task } from '../../schemas/task.ts';
 import { JOBS } from '../../stages/jobs/index.ts';
-import type { AskModel, JobFailure, JobResult, RoleCall } from '../../stages/jobs/workers.ts';
+import type { AskModel, JobFailure, JobResult, RoleCall, Said } from '../../stages/jobs/workers.ts';
 import { describeThrown } from '../code/describe-thrown.ts';
 import type { BatchMessage, FromWorker, ToWorker } from './protocol.ts';
 import { Turns } from './turns.ts';
@@ -15,7 +14,7 @@ const port = parentPort as MessagePort;
 const send = (message: FromWorker): void => port.postMessage(message);
 const turns = new Turns(workerData as Int32Array);
 const modules = new Map<string, Promise<Partial<Task>>>();
-const answers = new Map<number, (result: JobResult<Reply>) => void>();
+const answers = new Map<number, (result: JobResult<Said>) => void>();
 let calls = 0;
 
 async function open(url: string): Promise<Partial<Task>> {
@@ -24,7 +23,7 @@ async function open(url: string): Promise<Partial<Task>> {
   return code;
 }
 
-function askMainThread(id: number, item: number, request: RoleCall): Promise<JobResult<Reply>> {
+function askMainThread(id: number, item: number, request: RoleCall): Promise<JobResult<Said>> {
   const call = ++calls;
   send({ type: 'ask', id, item, call, request });
   return new Promise((resolve) => answers.set(call, resolve));

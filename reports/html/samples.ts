@@ -16,6 +16,7 @@ const samplesSql = (lastTurn: string): string => `with chosen as (
   select stage, unnest(min(rollout_id, ${EACH_KIND})) as rollout_id
   from results group by stage, task, model, status, correct, reward is null, reward > 0)
 select task, model, provider, status, reward, correct, answer, extracted, error_type, error, system,
+  ${clipped('judge_explanation')} as judge_explanation,
   list_transform(messages, lambda m: {'role': m.role, 'content': ${clipped('m.content')}}) as messages,
   ${clipped(lastTurn)} as last_turn, ${clipped('reply')} as reply, ${clipped('reasoning')} as reasoning
 from results semi join chosen using (stage, rollout_id)
@@ -35,7 +36,7 @@ function sample(row: Sample): Markup {
     <span class="soft">${row.task}: ${preview(row.messages.at(-1)?.content ?? '', 70)}</span></summary><dl>
     ${part('system', row.system)}${row.messages.map(({ role, content }) => part(role, content))}
     ${part('its last turn', row.last_turn)}${part('reasoning', row.reasoning)}${part('reply', row.reply)}${part('answer read from the reply', row.extracted)}
-    ${part('gold answer', row.answer)}${part('error type', row.error_type)}${part('error', row.error)}</dl></details>`;
+    ${part('gold answer', row.answer)}${part("the judge's reasons", row.judge_explanation)}${part('error type', row.error_type)}${part('error', row.error)}</dl></details>`;
 }
 
 export async function sampleSection({ stages }: Manifest, ask: Ask): Promise<Content> {

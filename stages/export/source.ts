@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { columnType, quoteName } from '../../schemas/columns.ts';
 import { settingError } from '../../schemas/errors.ts';
 import { quoteText } from '../../store/sql.ts';
@@ -22,10 +22,14 @@ export function sourceSql({ origins }: Shape): string {
       [],
       `"${task.name}" and "${other.name}" have columns of their own. Give each an export.`,
     );
-  const fields = task.data.shape;
-  const writes = task.source
-    ? task.source.writes
-    : Object.fromEntries(Object.keys(fields).map((name) => [name, name]));
+  const named = task.source?.named && Object.values(origins).flatMap(({ columns = [] }) => columns);
+  const fields = named?.length
+    ? Object.fromEntries(named.map((name) => [name, z.string()]))
+    : task.data.shape;
+  const writes =
+    task.source && !named?.length
+      ? (task.source.writes as Record<string, string> | undefined)
+      : Object.fromEntries(Object.keys(fields).map((name) => [name, name]));
   if (!writes || !Object.values(writes).every((field) => Object.hasOwn(fields, field))) {
     throw settingError(
       [],

@@ -1,6 +1,7 @@
 import { episode } from './episode.ts';
+import { generate } from './generate.ts';
 import { play } from './play.ts';
-import { generate, read } from './problems.ts';
+import { read } from './read.ts';
 import { replay } from './replay.ts';
 import { score } from './score.ts';
 import { userRow } from './user-row.ts';

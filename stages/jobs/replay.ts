@@ -1,8 +1,9 @@
 import type { z } from 'zod';
+import { columnKey } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import type { Task } from '../../schemas/task.ts';
 import { parseSettings } from '../../schemas/validate.ts';
-import { cellOf, columnKey } from '../../store/files/file-row.ts';
+import { cellOf } from '../../store/files/file-row.ts';
 import { fitCell } from '../load/fit-cell.ts';
 
 /** Plays one recording through the task's engine. A fault in it is thrown, with its field. */

@@ -1,68 +1,94 @@
 import { z } from 'zod';
-import { samplingSchema } from '../../schemas/model.ts';
 import type { Options } from '../../schemas/options.ts';
-import { messageSchema } from '../../schemas/rows.ts';
-import type { Played, RoleModel, Score, Task } from '../../schemas/task.ts';
+import type { Played, Score } from '../../schemas/score.ts';
+import { Unscorable } from '../../schemas/set-aside.ts';
+import type { Task } from '../../schemas/task.ts';
 import { parseOutput } from '../../schemas/validate.ts';
+import { lentModels } from './lent.ts';
+import { promptOf } from './problems.ts';
 import type { AskModel } from './workers.ts';
+
+export interface ScoreSetup {
+  options: Options;
+  criteria: string[];
+  roles: string[];
+}
 
 export interface ScoreItem {
   data: unknown;
-  replies: Played[];
+  reply: Played;
+  /** For a task that compares. `reply` is one of these. */
+  group?: Played[];
 }
 
-const requestSchema = samplingSchema.extend({ messages: z.array(messageSchema).min(1) });
+/** Why the task gave a reply no score. */
+export interface Declined {
+  declined: Pick<Unscorable, 'errorType' | 'message' | 'explanation'>;
+}
+
 const verdict = {
   correct: z.boolean().optional(),
   extracted: z.string().nullish(),
   errorType: z.string().nullish(),
 };
-const scoreSchemas = new WeakMap<Task, z.ZodType<Score>>();
+const scoreSchemas = new WeakMap<Task, Map<string, z.ZodType<Score>>>();
 
 /** Every criterion must be there and finite, or a scorer's slip would pass for a low reward. */
-function scoreSchema(task: Task): z.ZodType<Score> {
-  let schema = scoreSchemas.get(task);
-  if (!schema) {
-    const criteria = z.strictObject(
-      Object.fromEntries(Object.keys(task.weights).map((name) => [name, z.number()])),
-    );
+function scoreSchema(task: Task, names: string[]): z.ZodType<Score> {
+  const known = scoreSchemas.get(task) ?? new Map<string, z.ZodType<Score>>();
+  const key = names.join('\n');
+  if (!known.has(key)) {
+    const criteria = z.strictObject(Object.fromEntries(names.map((name) => [name, z.number()])));
     const step = z.strictObject({
       criteria: z.partialRecord(criteria.keyof(), z.number()),
       ...verdict,
       info: z.json().optional(),
     });
-    schema = z.strictObject({ criteria, ...verdict, steps: z.array(step).optional() }) as z.ZodType<Score>;
-    scoreSchemas.set(task, schema);
+    const schema = z.strictObject({
+      criteria,
+      ...verdict,
+      explanation: z.string().nullish(),
+      columns: z
+        .strictObject(task.adds ?? {})
+        .partial()
+        .optional(),
+      steps: z.array(step).optional(),
+    });
+    scoreSchemas.set(task, known.set(key, schema as z.ZodType<Score>));
   }
-  return schema;
+  return known.get(key) as z.ZodType<Score>;
 }
 
-function roleModel(role: string, ask: AskModel): RoleModel {
-  return {
-    chat: (request) =>
-      ask(
-        role,
-        typeof request === 'string'
-          ? { messages: [{ role: 'user', content: request }] }
-          : parseOutput(requestSchema, request, `The request to "${role}"`),
-      ),
-  };
+function inFull(given: Score | number | boolean, [only, second]: string[]): unknown {
+  if (typeof given === 'object' || only === undefined || second !== undefined) return given;
+  return typeof given === 'boolean'
+    ? { criteria: { [only]: Number(given) }, correct: given }
+    : { criteria: { [only]: given } };
 }
 
-export async function score(task: Task, options: Options, item: ScoreItem, ask: AskModel): Promise<Score[]> {
-  const { replies } = item;
-  const data = item.data as Options;
-  const models = Object.fromEntries((task.roles ?? []).map((role) => [role, roleModel(role, ask)]));
-  const scores = task.scoreGroup
-    ? await task.scoreGroup(data, replies, { options, models })
-    : [await task.score?.(data, replies[0] as Played, { options, models })];
-  if (!Array.isArray(scores) || scores.length !== replies.length) {
-    throw new Error('"scoreGroup" must return a list with one score for each reply.');
-  }
-  return scores.map((given, index) => {
-    const checked = parseOutput(scoreSchema(task), given, 'The score');
-    if (checked.steps && checked.steps.length !== replies[index]?.steps.length)
+export async function score(
+  task: Task,
+  { options, criteria, roles }: ScoreSetup,
+  { data, reply, group = [reply] }: ScoreItem,
+  ask: AskModel,
+): Promise<Score | Declined> {
+  try {
+    const given = await task.score(data as Options, reply, {
+      options,
+      models: lentModels(roles, ask),
+      group,
+      // Most scorers never look at it.
+      get prompt() {
+        return promptOf(task, data as Options, options);
+      },
+    });
+    const checked = parseOutput(scoreSchema(task, criteria), inFull(given, criteria), 'The score');
+    if (checked.steps && checked.steps.length !== reply.steps.length)
       throw new Error('The score\'s "steps" must hold one score for each step.');
     return checked;
-  });
+  } catch (error) {
+    if (!(error instanceof Unscorable)) throw error;
+    const { errorType, message, explanation } = error;
+    return { declined: { errorType, message, explanation } };
+  }
 }

@@ -3,7 +3,8 @@ import { describeFault } from '../../schemas/errors.ts';
 import { canonicalJson, isPlainObject } from '../../schemas/hash.ts';
 import type { Options } from '../../schemas/options.ts';
 import { ROW_SCHEMAS, type RowKind } from '../../schemas/rows.ts';
-import { Dropped, type StageRow, type UserStage } from '../../schemas/user-stage.ts';
+import { Dropped } from '../../schemas/set-aside.ts';
+import type { StageRow, UserStage } from '../../schemas/user-stage.ts';
 import { check } from '../../schemas/validate.ts';
 
 export interface UserRowSetup {

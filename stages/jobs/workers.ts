@@ -1,5 +1,6 @@
-import type { ChatRequest } from '../../schemas/model.ts';
+import type { ModelRequest } from '../../schemas/model.ts';
 import type { Reply } from '../../schemas/rows.ts';
+import type { ScoredText } from '../../schemas/score.ts';
 import type { JOBS } from './index.ts';
 
 /** A module's default export, with the address that workers import it from and the hash of all its source. */
@@ -21,13 +22,16 @@ export type JobResult<Value> = { value: Value; failure?: undefined } | { failure
 /** A call that task code makes from a worker. `repeat` counts the same request within one item. */
 export interface RoleCall {
   role: string;
-  request: ChatRequest;
+  request: ModelRequest;
   repeat: number;
   /** For a turn of an episode. */
   step?: number;
 }
 
-export type AskModel = (role: string, request: ChatRequest, step?: number) => Promise<Reply>;
+/** What a call gives back. */
+export type Said = Reply & { scored?: ScoredText };
+
+export type AskModel = (role: string, request: ModelRequest, step?: number) => Promise<Said>;
 
 type Jobs = typeof JOBS;
 export type JobName = keyof Jobs;
@@ -41,7 +45,7 @@ export interface Job<Name extends JobName = JobName> {
   /** Seconds for one item, apart from queueing and waiting for models. */
   timeout: number;
   /** Answers an item's model calls on the main thread. */
-  answer?(call: RoleCall, item: number): Promise<JobResult<Reply>>;
+  answer?(call: RoleCall, item: number): Promise<JobResult<Said>>;
 }
 
 /** Runs task code away from the main thread. */

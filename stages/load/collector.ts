@@ -1,5 +1,6 @@
 import type { Columns } from '../../schemas/columns.ts';
 import type { Shard } from '../../schemas/manifest.ts';
+import type { Options } from '../../schemas/options.ts';
 import type { Problem } from '../../schemas/rows.ts';
 import { preview } from '../../schemas/text.ts';
 import type { Shards } from '../../store/shards.ts';
@@ -7,8 +8,9 @@ import { MAX_SHARD_LENGTH, type Spool } from '../../store/spool.ts';
 import { quoteText } from '../../store/sql.ts';
 import { IdTable } from '../id-table.ts';
 import { mapInOrder } from '../in-order.ts';
-import type { ReadProblem } from '../jobs/problems.ts';
+import type { ReadProblem } from '../jobs/read.ts';
 import type { Ledger } from '../ledger.ts';
+import type { ReadRow } from './problem-reader.ts';
 
 const SHARDS_AT_ONCE = 3;
 const CONFLICT = 'conflicting duplicate';
@@ -42,6 +44,7 @@ function conflictDetail(row: Row): string {
  */
 export class Collector {
   hasRepeats = false;
+  private taken = 0;
   private readonly questions = new IdTable();
   private readonly conflicted = new Set<number>();
   private readonly pages: Page[] = [];
@@ -52,8 +55,32 @@ export class Collector {
     private readonly shardSize: number,
   ) {}
 
+  /** Takes the next row, which `fieldsOf` gives its other columns. A `group_id` among them wins over the task's. */
+  take(
+    row: ReadRow,
+    fieldsOf: (cells: Options, place: string) => Options,
+    holdsReply?: (cells: Options) => boolean,
+  ): void {
+    const ordinal = this.taken++;
+    if (row.kind === 'bad') this.ledger.drop(row.bad.reason, row.place, row.bad.detail);
+    if (row.kind === 'failed') this.ledger.lose(row.failure, row.place);
+    if (row.kind !== 'problem') return;
+    const { place, cells, problem } = row;
+    const { problem_id, messages, answer, data } = problem;
+    const fields: Row = Object.assign(fieldsOf(cells, place), {
+      problem_id,
+      ordinal,
+      messages,
+      answer,
+      data,
+      _place: place,
+    });
+    fields.group_id ??= problem.groupId;
+    this.add(fields, problem, holdsReply?.(cells) ?? false);
+  }
+
   /** With `holdsReply`, a repeated question is kept beside the first, as another sample of it. */
-  add(row: Row, { questionId, answerId }: ReadProblem, holdsReply: boolean): void {
+  private add(row: Row, { questionId, answerId }: ReadProblem, holdsReply: boolean): void {
     const known = this.questions.add(questionId, answerId, row.ordinal);
     if (!known) {
       const page = this.openPage(row.ordinal);

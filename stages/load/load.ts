@@ -1,153 +1,23 @@
-import type { Columns } from '../../schemas/columns.ts';
-import { atSetting, settingError, UsageError } from '../../schemas/errors.ts';
-import { fileHash } from '../../schemas/file-hash.ts';
-import { contentId } from '../../schemas/hash.ts';
+import { atSetting, settingError } from '../../schemas/errors.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
-import { columnsFor } from '../../schemas/rows.ts';
-import { countReason, emptyTally } from '../../schemas/tally.ts';
-import type { Built } from '../../store/cache.ts';
-import { cellOf, columnKey } from '../../store/files/file-row.ts';
-import { findFiles } from '../../store/files/find.ts';
-import { readFiles } from '../../store/files/read.ts';
-import { mapInOrder } from '../in-order.ts';
-import { Ledger } from '../ledger.ts';
-import { type PlanStage, SHARD_SIZE, type StageContext, type Unit } from '../stage.ts';
+import type { PlanStage } from '../stage.ts';
 import { TaskSetup } from '../task-setup.ts';
-import { Collector } from './collector.ts';
-import { OtherColumns } from './other-columns.ts';
-import { ProblemReader } from './problem-reader.ts';
-
-interface Loaded {
-  columns: Columns;
-  /** The number of problems in each shard. */
-  problems: number[];
-  repeats: boolean;
-}
-
-/** The same label gives the same id in every format. A blank one ties nothing together. */
-function groupId(cell: unknown): string | undefined {
-  const label = typeof cell === 'object' ? cell : String(cell).trim();
-  return label === null || label === '' ? undefined : contentId(label);
-}
-
-/** The first problems of what was loaded, for `--limit`. */
-async function firstProblems(all: Built<Loaded>, limit: number, context: StageContext): Promise<Built> {
-  const { columns, problems } = all.detail as Loaded;
-  const shards = [];
-  let wanted = limit;
-  for (const [index, shard] of all.shards.entries()) {
-    if (wanted <= 0) break;
-    const rows = context.shards.relation({ shards: [shard], columns });
-    const last = `select max(ordinal) from (select distinct ordinal from ${rows} order by ordinal limit ${wanted})`;
-    const cut = async (): Promise<Built> => ({
-      shards: await context.shards.write(`select * from ${rows} where ordinal <= (${last})`),
-      tally: emptyTally(),
-    });
-    shards.push(
-      ...((problems[index] ?? 0) <= wanted ? [shard] : (await context.cached([shard, wanted], cut)).shards),
-    );
-    wanted -= problems[index] ?? 0;
-  }
-  const tally = structuredClone(all.tally);
-  tally.kept = shards.reduce((sum, shard) => sum + shard.rows, 0);
-  countReason(tally, {
-    fate: 'dropped',
-    reason: 'past --limit',
-    count: all.tally.kept - tally.kept,
-    examples: [],
-  });
-  return { ...all, shards, tally };
-}
+import { planFiles } from './from-files.ts';
+import { planReplies } from './from-replies.ts';
 
 export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => {
-  const { name: origin, shards, workers } = context;
+  const given = (['path', 'rows', 'from'] as const).filter((key) => settings[key] !== undefined);
+  if (given.length !== 1) {
+    throw settingError(
+      [given[1] ?? 'path'],
+      'Give one of "path" (files), "rows" (a list in this file) and "from" (a stage whose replies hold problems).',
+    );
+  }
+  const idle = (settings.from ? (['group', 'decimal'] as const) : (['list'] as const)).find(
+    (key) => settings[key],
+  );
+  if (idle) throw settingError([idle], `It has no meaning beside "${given[0]}". Remove it.`);
   const code = await atSetting(['task'], () => context.task(settings.task));
   const setup = await TaskSetup.of(code, settings.options, context.folder);
-  const reader = new ProblemReader(setup, settings.columns, settings.timeout, workers);
-  const files = await atSetting(['path'], () => findFiles(settings.path, context.folder));
-  const group = settings.group === undefined ? undefined : columnKey(settings.group);
-  const replies = Object.values(context.models).flatMap((model) =>
-    model.provider === 'column' ? columnKey(model.column) : [],
-  );
-
-  async function build(unit: Unit): Promise<Built<Loaded>> {
-    const { required, used } = reader.columns;
-    const options = {
-      required: group ? [...required, group] : required,
-      used: [...used, ...replies],
-      decimal: settings.decimal,
-    };
-    const ledger = new Ledger(shards);
-    const others = new OtherColumns(used, replies);
-    const collector = new Collector(shards, ledger, setup.task.shardSize ?? SHARD_SIZE);
-    let ordinal = -1;
-    for (const file of files) {
-      const batches = readFiles([file], options, 'Map the task\'s columns to the file\'s under "columns".');
-      for await (const rows of mapInOrder(batches, workers.size + 1, (batch) => reader.read(batch))) {
-        context.stopped.throwIfAborted();
-        for (const row of rows) {
-          ordinal++;
-          if (row.kind === 'bad') ledger.drop(row.bad.reason, row.place, row.bad.detail);
-          if (row.kind === 'failed') ledger.lose(row.failure, row.place);
-          if (row.kind !== 'problem') continue;
-          const { place, cells, problem } = row;
-          const { problem_id, messages, answer, data } = problem;
-          const group_id = group === undefined ? undefined : groupId(cellOf(cells, group));
-          const fields = { problem_id, group_id, ordinal, messages, answer, data, _place: place };
-          const holdsReply = replies.some((column) => Object.hasOwn(cells, column));
-          others.keep(cells, file.format === 'table', place, fields);
-          collector.add(fields, problem, holdsReply);
-        }
-        unit.advance(rows.length);
-      }
-    }
-    const columns = { ...columnsFor('problems'), ...others.columns };
-    const written = await collector.write(columns, { origin, task: setup.task.name });
-    const detail = {
-      columns,
-      problems: written.map((entry) => entry.problems),
-      repeats: collector.hasRepeats,
-    };
-    const built = { shards: written.map((entry) => entry.shard), ...(await ledger.close()), detail };
-    if (built.tally.kept > 0) return built;
-    const [first] = built.tally.reasons;
-    if (!first) throw new UsageError(`There are no rows in ${settings.path.join(', ')}. Check the path.`);
-    // By default pandas writes one object that holds whole columns.
-    const isLoneObject = ordinal === 0 && files[0]?.format === 'json';
-    const hint = isLoneObject ? ' Write one object a row (in pandas, orient="records").' : '';
-    throw new UsageError(`No row could be used. ${first.examples[0]} (${first.reason}).${hint}`);
-  }
-
-  const contents: unknown[] = [];
-  for (const file of files) {
-    const hash = await fileHash(file.path).catch((error: Error) => {
-      throw settingError(['path'], `Cannot read ${file.name}: ${error.message}`);
-    });
-    // The name is in the key because rejected rows are listed by it.
-    contents.push([file.name, hash]);
-  }
-  const options = setup.options('problem', 'prompt').key;
-  const key = [
-    origin,
-    code.hash,
-    options,
-    reader.columns.used,
-    group,
-    settings.decimal,
-    replies.toSorted(),
-    contents,
-  ];
-  // The whole file is read while planning: its columns are needed, and its mistakes must be found before any call.
-  const all = await atSetting(['path'], () => context.cached(key, build));
-  const built = context.limit === undefined ? all : await firstProblems(all, context.limit, context);
-  const { columns, repeats } = all.detail as Loaded;
-  return {
-    mode: 'source',
-    view: 'problems',
-    shape: { kind: 'problems', columns, origins: { [origin]: setup }, repeats },
-    expected: built.tally.kept,
-    async *produce() {
-      yield built;
-    },
-  };
+  return (settings.from ? planReplies : planFiles)(settings, setup, context);
 };

@@ -43,7 +43,14 @@ export class OtherColumns {
     private readonly used: readonly string[],
     /** Columns that hold replies are always kept, and always text. */
     private readonly replies: readonly string[],
+    /** The names of the columns that the task's scores add. */
+    private readonly taken: readonly string[],
   ) {}
+
+  /** The file's own names for the columns that hold no replies. */
+  get names(): string[] {
+    return [...this.kept].flatMap(([column, { isReply }]) => (isReply ? [] : column));
+  }
 
   get columns(): Columns {
     return Object.fromEntries([...this.kept.values()].map(({ name, type }) => [name, type ?? 'VARCHAR']));
@@ -68,7 +75,7 @@ export class OtherColumns {
   private admit(column: string, place: string): Kept | undefined {
     const isReply = this.replies.includes(column);
     if (column === '' || (!isReply && this.used.includes(column))) return undefined;
-    const name = keptName(column);
+    const name = !isReply && this.taken.includes(column) ? `file_${column}` : keptName(column);
     const rival = [...this.kept].find(([, other]) => other.name === name)?.[0];
     if (rival !== undefined) {
       throw new UsageError(

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { settingError } from '../../schemas/errors.ts';
-import { unknownName } from '../../schemas/names.ts';
+import { columnKey, unknownName } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import { sourceColumns } from '../../schemas/task.ts';
 import { isRequired } from '../../schemas/validate.ts';
-import { cellOf, columnKey, type FileRow, type ReadOptions } from '../../store/files/file-row.ts';
-import type { BadRow, ReadProblem, ReadSetup } from '../jobs/problems.ts';
+import { cellOf, type FileRow, type ReadOptions } from '../../store/files/file-row.ts';
+import type { BadRow, ReadProblem, ReadSetup } from '../jobs/read.ts';
 import type { Job, JobFailure, Workers } from '../jobs/workers.ts';
 import type { TaskSetup } from '../task-setup.ts';
 
@@ -15,59 +15,68 @@ export type ReadRow = { place: string } & (
   | { kind: 'failed'; failure: JobFailure }
 );
 
-export function readJob(
-  setup: TaskSetup,
-  timeout: number,
-  asData = false,
-  purpose?: ReadSetup['purpose'],
-): Job<'read'> {
+export function readJob(setup: TaskSetup, timeout: number, purpose: ReadSetup['purpose']): Job<'read'> {
   const problemOptions = setup.options('problem').values;
   const promptOptions = setup.options('problem', 'prompt').values;
-  return {
-    name: 'read',
-    code: setup.code,
-    timeout,
-    setup: { problemOptions, promptOptions, asData, purpose },
-  };
+  return { name: 'read', code: setup.code, timeout, setup: { problemOptions, promptOptions, purpose } };
 }
 
-/** Turns rows of users' files into a task's problems. `load` and `rollmill score` share it. */
+export interface ReaderSettings {
+  /** For each of the task's columns, the rows' name for it, where that differs. */
+  columns: Record<string, string>;
+  /** Columns that hold replies, which are no part of a problem. */
+  replies: readonly string[];
+  timeout: number;
+  purpose: ReadSetup['purpose'];
+}
+
+/** Turns users' rows into a task's problems. `load` and `rollmill score` share it. */
 export class ProblemReader {
   /** Each of the task's columns, with the file's name for it. */
   private readonly mapping: [task: string, file: string][];
-  readonly columns: Pick<ReadOptions, 'required' | 'used'>;
+  readonly columns: Pick<ReadOptions, 'required' | 'layouts' | 'used'>;
+  readonly readsWholeRows: boolean;
   private readonly job: Job<'read'>;
 
   constructor(
     setup: TaskSetup,
-    renamed: Record<string, string>,
-    timeout: number,
     private readonly workers: Workers,
-    purpose: ReadSetup['purpose'] = 'load',
+    private readonly settings: ReaderSettings,
   ) {
+    const { columns: renamed, timeout, purpose } = settings;
     const fields = sourceColumns(setup.task);
-    const names = Object.keys(fields);
+    // Score options can still change after a load.
+    const named =
+      purpose === 'load'
+        ? setup.namedColumns('problem', 'prompt')
+        : setup.namedColumns('problem', 'prompt', 'score');
+    const names = [...new Set([...Object.keys(fields), ...(named ?? [])])];
     const stray = Object.keys(renamed).find((name) => !names.includes(name));
     if (stray !== undefined) {
       const message = `${unknownName('column', stray, names)} Write the task's column first, then the file's.`;
       throw settingError(['columns', stray], message);
     }
-    this.mapping = names.map((name) => [name, columnKey(renamed[name] ?? name)]);
+    const inFile = (name: string): string =>
+      columnKey(Object.hasOwn(renamed, name) ? (renamed[name] as string) : name);
+    this.mapping = names.map((name) => [name, inFile(name)]);
     // A column that the user names must be there, or a typo would leave it blank in silence.
     const mustBeThere = (name: string): boolean =>
-      Object.hasOwn(renamed, name) || isRequired(fields[name] as z.ZodType);
+      Object.hasOwn(renamed, name) || !Object.hasOwn(fields, name) || isRequired(fields[name] as z.ZodType);
     this.columns = {
-      required: this.mapping.filter(([name]) => mustBeThere(name)).map(([, file]) => file),
-      used: this.mapping.map(([, file]) => file),
+      required: names.filter(mustBeThere).map(inFile),
+      layouts: setup.task.source?.layouts?.map((layout) => layout.map(inFile)),
+      used: Object.keys(fields).map(inFile),
     };
-    this.job = readJob(setup, timeout, false, purpose);
+    this.readsWholeRows = named !== undefined;
+    this.job = readJob(setup, timeout, purpose);
   }
 
   async read(rows: readonly FileRow[]): Promise<ReadRow[]> {
     const items: Options[] = [];
     for (const { cells } of rows) {
       if (!cells) continue;
-      const item: Options = {};
+      const item: Options = this.readsWholeRows ? { ...cells } : {};
+      if (this.readsWholeRows) for (const column of this.settings.replies) delete item[column];
       for (const [name, file] of this.mapping) item[name] = cellOf(cells, file);
       items.push(item);
     }

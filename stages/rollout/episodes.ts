@@ -1,16 +1,16 @@
 import pLimit from 'p-limit';
 import type { Model } from '../../models/model.ts';
 import { settingError } from '../../schemas/errors.ts';
-import { samplingOf } from '../../schemas/model.ts';
+import { type ChatRequest, samplingOf } from '../../schemas/model.ts';
 import { NO_OUTCOME, type Outcome, type Step } from '../../schemas/rows.ts';
 import { type Calls, forTask } from '../calls.ts';
 import { groupBy } from '../extend.ts';
+import { allEnded } from '../in-order.ts';
 import { type EpisodeItem, type Occupant, replyOfEpisode } from '../jobs/episode.ts';
 import type { Job, JobResult } from '../jobs/workers.ts';
 import { ofOrigin } from '../shape.ts';
 import type { StageContext } from '../stage.ts';
 import {
-  allEnded,
   checkPolicy,
   codeKey,
   DATA,
@@ -100,7 +100,7 @@ export function episodePlay(
       const where = { problem: turn.row.problem_id, step };
       const given = await calls.ask(
         models.get(role) as Model,
-        requestFor(request.messages),
+        requestFor((request as ChatRequest).messages),
         turn.rolloutId,
         turn.sample,
         where,

@@ -42,7 +42,7 @@ export interface Play {
   /** The calls that it can have under way at once. */
   concurrency: number;
   /** Calls `finish` for each turn as it ends. It settles only when no turn is still under way. */
-  run(turns: Turn[], calls: Calls, finish: Finish): Promise<void>;
+  run(turns: Turn[], calls: Calls, finish: Finish): Promise<unknown>;
 }
 
 /** Gives nothing for an optional model that is not to be had. */
@@ -56,7 +56,7 @@ export async function openPlayer(
   if (declared.provider === 'column' || declared.provider === 'scripted') return { name, ...declared };
   const model = await context.model(name);
   if (!model) return undefined;
-  if (context.hasBudget) checkBudgeted(model, settings.maxTokens);
+  if (context.hasBudget) checkBudgeted(model, settings.maxTokens !== undefined);
   if (declared.provider === 'local' && (settings.extraBody || settings.reasoningEffort)) {
     throw settingError(
       [],
@@ -94,8 +94,3 @@ export const codeKey = (origins: Origins): unknown =>
     setup.code.hash,
     setup.options('problem', 'prompt').key,
   ]);
-
-/** Like `Promise.all`, but it throws only once nothing is under way. */
-export async function allEnded(work: Promise<void>[]): Promise<void> {
-  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
-}

@@ -1,16 +1,15 @@
 import type { Model } from '../../models/model.ts';
 import { settingError } from '../../schemas/errors.ts';
 import { samplingOf } from '../../schemas/model.ts';
-import { unknownName } from '../../schemas/names.ts';
+import { columnKey, unknownName } from '../../schemas/names.ts';
 import { splitReasoning } from '../../schemas/reasoning.ts';
 import { columnsFor, NO_OUTCOME, type Outcome } from '../../schemas/rows.ts';
-import { columnKey } from '../../store/files/file-row.ts';
 import { groupBy } from '../extend.ts';
+import { allEnded } from '../in-order.ts';
 import { keptName } from '../load/other-columns.ts';
 import { ofOrigin } from '../shape.ts';
 import type { Shape, StageContext } from '../stage.ts';
 import {
-  allEnded,
   checkPolicy,
   codeKey,
   DATA,

@@ -107,7 +107,12 @@ export const plan: PlanStage<SettingsOf<'rollout'>> = async (settings, context) 
   return {
     mode: 'each',
     view: 'rollouts',
-    shape: { kind: 'rollouts', columns, origins: given.origins },
+    shape: {
+      kind: 'rollouts',
+      columns,
+      origins: given.origins,
+      replySchemas: settings.schema && [settings.schema],
+    },
     key: [
       stage,
       settings.samples,

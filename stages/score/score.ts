@@ -1,26 +1,30 @@
-import { columnsOf } from '../../schemas/columns.ts';
+import { type Columns, columnsOf, mergeColumns } from '../../schemas/columns.ts';
 import { settingError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import {
   EPISODE_COLUMNS,
   type EpisodeFields,
+  RESERVED_COLUMNS,
   type Result,
   ROW_SCHEMAS,
   type Rollout,
   type ScoreFields,
   scoreFieldsSchema,
 } from '../../schemas/rows.ts';
+import type { Played } from '../../schemas/score.ts';
 import { countReason, FAILED_EARLIER } from '../../schemas/tally.ts';
-import type { Played } from '../../schemas/task.ts';
+import { rolesIn } from '../../schemas/task.ts';
 import type { Built } from '../../store/cache.ts';
 import { Calls } from '../calls.ts';
-import { byProblem, Extension, groupBy, type Numbered, readColumns } from '../extend.ts';
+import { byProblem, Extension, groupBy, readColumns } from '../extend.ts';
 import { Ledger } from '../ledger.ts';
+import { checkRoleNames, Roles } from '../roles.ts';
 import { columnsAs, episodicOrigins, inputShape, ofOrigin } from '../shape.ts';
 import type { PlanStage, Slice } from '../stage.ts';
 import type { TaskSetup } from '../task-setup.ts';
-import { bindRoles, Scorer, unscored, weigh, weighStep } from './scorer.ts';
+import { CONTROL_SECTION, unrelatedRows } from './control.ts';
+import { type Scored, Scorer, unscored, weigh, weighStep } from './scorer.ts';
 
 type Settings = SettingsOf<'score'>;
 
@@ -37,22 +41,43 @@ const TO_SCORE = columnsOf(
     error: true,
   }).shape,
 );
+const TO_CONTROL = columnsOf(results.pick({ group_id: true, model: true, sample: true }).shape);
 const TO_WEIGH = columnsOf(results.pick({ origin: true, criteria: true }).shape);
 
 /** A stage can score several tasks, so a name is a mistake only if none of them has it. */
 function checkNames(settings: Settings, setups: TaskSetup[]): void {
   const checks = [
-    ['weights', 'criterion', setups.flatMap(({ task }) => Object.keys(task.weights))],
     ['options', 'score option', setups.flatMap((setup) => setup.optionNames('score'))],
-    ['models', 'role', setups.flatMap(({ task }) => task.roles ?? [])],
+    ['weights', 'criterion', setups.flatMap(({ needs }) => Object.keys(needs.weights))],
   ] as const;
   for (const [key, kind, valid] of checks) {
     const stray = Object.keys(settings[key]).find((name) => !valid.includes(name));
-    // A judge may be lent to tasks that turn out to ask for none, which changes no score.
-    if (stray !== undefined && (key !== 'models' || valid.length > 0)) {
-      throw settingError([key, stray], unknownName(kind, stray, [...new Set(valid)]));
-    }
+    if (stray !== undefined) throw settingError([key, stray], unknownName(kind, stray, [...new Set(valid)]));
   }
+  checkRoleNames(
+    settings.models,
+    setups.flatMap(({ needs }) => rolesIn('score', needs.roles)),
+  );
+  const unfit = setups.find(({ task, needs }) => task.environment || needs.compares);
+  if (settings.control && unfit) {
+    throw settingError(
+      ['control'],
+      `"${unfit.task.name}" does not score each reply by itself, so another problem's cannot stand in. Remove it.`,
+    );
+  }
+}
+
+/** The columns that the tasks add to those which the rows have. */
+function taskColumns(setups: TaskSetup[], present: Columns): Columns {
+  const added = mergeColumns(setups.map(({ task }) => columnsOf(task.adds ?? {})));
+  const names = [...RESERVED_COLUMNS, ...Object.keys(present)].map((name) => name.toLowerCase());
+  const taken = Object.keys(added).find((name) => names.includes(name.toLowerCase()));
+  if (taken !== undefined)
+    throw settingError(
+      [],
+      `Its task adds the column "${taken}", which the rows already have. Rename one of them.`,
+    );
+  return added;
 }
 
 const replyOf = ({ reply, reasoning, status, episode }: Rollout & EpisodeFields): Played => ({
@@ -71,11 +96,14 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       ['from'],
       `"${turns.name}" holds single turns, which no task can score. Score the episodes, and put the turns stage after that.`,
     );
-  checkNames(settings, Object.values(given.origins));
+  const setups: [string, TaskSetup][] = [];
+  for (const [origin, source] of Object.entries(given.origins))
+    setups.push([origin, await source.withScoreOptions(settings.options)]);
+  const tasks = setups.map(([, setup]) => setup);
+  checkNames(settings, tasks);
   const scorers: Record<string, Scorer> = {};
-  for (const [origin, source] of Object.entries(given.origins)) {
-    const setup = await source.withScoreOptions(settings.options);
-    const roles = await bindRoles(setup, settings.models, context);
+  for (const [origin, setup] of setups) {
+    const roles = await Roles.bind(setup, 'score', settings.models, context);
     scorers[origin] = new Scorer(setup, workers, {
       timeout: settings.timeout,
       weights: settings.weights,
@@ -84,11 +112,12 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   }
   const hasEpisodes = Object.keys(episodicOrigins(given)).length > 0;
   const { episode, step_scores } = EPISODE_COLUMNS;
-  const columns = { ...columnsAs('results', given), ...(hasEpisodes && EPISODE_COLUMNS) };
-  const reads = { ...TO_SCORE, ...(hasEpisodes && { episode }) };
+  const kept = columnsAs('results', given);
+  const own = { ...taskColumns(tasks, kept), ...(settings.control && { control_reward: 'DOUBLE' }) };
+  const columns = { ...kept, ...own, ...(hasEpisodes && EPISODE_COLUMNS) };
+  const reads = { ...TO_SCORE, ...(settings.control && TO_CONTROL), ...(hasEpisodes && { episode }) };
   const stepColumns = { ...(hasEpisodes && { step_scores }) };
-  const adds = { ...columnsOf(scoreFieldsSchema.shape), ...stepColumns };
-  const criteriaKey = Object.entries(scorers).map(([origin, scorer]) => [origin, scorer.key]);
+  const adds = { ...columnsOf(scoreFieldsSchema.shape), ...own, ...stepColumns };
 
   async function score(slice: Slice): Promise<Built> {
     const rows = await readColumns<Rollout>(shards, slice.input, reads);
@@ -103,18 +132,33 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       rows.filter((row) => row.status !== 'failed'),
       (row) => row.origin,
     )) {
-      const problems = byProblem(answered).map((group) => ({
-        data: group[0].data,
-        replies: group.map(replyOf),
-        rolloutIds: group.map((row) => row.rollout_id),
-      }));
-      for (const [index, { fields, steps, lasting }] of (
-        await ofOrigin(scorers, origin).score(problems, calls)
-      ).entries()) {
-        const { _row: position, rollout_id: id } = answered[index] as Numbered<Rollout>;
-        output.add(position, position, steps ? { ...fields, step_scores: steps } : fields);
-        if (fields.reward === null) ledger.fail(fields.error ?? '', `rollout ${id}`, lasting ?? false);
-        else ledger.keep();
+      const problems = byProblem(answered);
+      const donors = settings.control ? unrelatedRows(problems) : [];
+      // A problem's controls follow its own replies, while a model still has their shared context in hand.
+      const asked = problems.map((group, index) => {
+        const controlled = group.filter((_, at) => donors[index]?.[at]);
+        const replies = [...group, ...(donors[index] ?? []).filter((row) => row !== undefined)].map(replyOf);
+        const rolloutIds = [...group, ...controlled].map((row) => row.rollout_id);
+        return { data: group[0].data, replies, rolloutIds, group, controlled };
+      });
+      const share = answered.length / asked.reduce((sum, { replies }) => sum + replies.length, 0);
+      const scores = (
+        await ofOrigin(scorers, origin).score(asked, calls, (count) => slice.advance(count * share))
+      ).values();
+      const next = (): Scored => scores.next().value as Scored;
+      for (const { group, controlled } of asked) {
+        const results = group.map(next);
+        const controls = new Map(controlled.map((row) => [row, next()]));
+        for (const [at, row] of group.entries()) {
+          const { fields, steps, lasting = false } = results[at] as Scored;
+          const control = controls.get(row);
+          if (steps) fields.step_scores = steps;
+          if (control) fields.control_reward = control.fields.reward;
+          if (control?.lasting === false) ledger.retryLater();
+          output.add(row._row, row._row, fields);
+          if (fields.reward === null) ledger.fail(fields.error ?? '', `rollout ${row.rollout_id}`, lasting);
+          else ledger.keep();
+        }
       }
     }
     return { shards: await output.write(columns), ...(await ledger.close()), replies: calls.replies };
@@ -148,9 +192,22 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   return {
     mode: 'each',
     view: 'results',
-    shape: { kind: 'results', columns, origins: given.origins },
-    sections: Object.values(given.origins).flatMap(({ task }) => task.report ?? []),
-    key: criteriaKey,
+    shape: {
+      kind: 'results',
+      columns,
+      origins: given.origins,
+      scoreColumns: Object.keys(own),
+      replySchemas: given.replySchemas,
+    },
+    sections: [
+      ...tasks.flatMap(({ task }) => task.report ?? []),
+      ...(settings.control ? [CONTROL_SECTION] : []),
+    ],
+    // A control's criteria are not stored, so new weights must score it again.
+    key: [
+      Object.entries(scorers).map(([origin, scorer]) => [origin, scorer.key]),
+      settings.control && weights,
+    ],
     fanOut: 1,
     build: async (slice) => ({ ...(await score(slice)), detail: weights }),
     refine: (scored) =>

@@ -1,6 +1,7 @@
 import { UsageError } from '../../schemas/errors.ts';
 import { isPlainObject } from '../../schemas/hash.ts';
 import { inMebibytes, MAX_NESTING, MAX_ROW_BYTES } from '../../schemas/limits.ts';
+import { columnKey } from '../../schemas/names.ts';
 
 /** One row of a user's file, or the reason that it could not be read. */
 export type FileRow = { place: string } & (
@@ -11,19 +12,12 @@ export type FileRow = { place: string } & (
 export interface ReadOptions {
   /** The columns that must be there. They tell a table's header from the title above it. */
   required: readonly string[];
+  /** All the columns of one of these lists must be there too. */
+  layouts?: readonly (readonly string[])[];
   /** The task's columns and the replies, where a number spelled two ways would change a score. */
   used: readonly string[];
   decimal?: 'point' | 'comma';
 }
-
-/** Headers match whatever their letter case and the spaces around them. */
-export const columnKey = (name: string): string =>
-  name
-    .replace(/\p{Cc}+/gu, ' ')
-    .trim()
-    .toWellFormed()
-    .toLowerCase()
-    .normalize();
 
 export function checkDistinct(keys: readonly string[], place: string): void {
   const repeated = keys.find((key, index) => key !== '' && keys.indexOf(key) !== index);

@@ -1,6 +1,7 @@
 import { UsageError } from '../../schemas/errors.ts';
 import { MAX_ROW_BYTES } from '../../schemas/limits.ts';
-import { columnKey, type FileRow, type ReadOptions } from './file-row.ts';
+import { columnKey } from '../../schemas/names.ts';
+import type { FileRow, ReadOptions } from './file-row.ts';
 import { JsonItems } from './json-items.ts';
 import { jsonRow, NOT_JSON } from './json-row.ts';
 import { peek } from './text.ts';

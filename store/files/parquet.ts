@@ -6,9 +6,10 @@ import { pipeline } from 'node:stream/promises';
 import { asyncBufferFromFile, parquetMetadataAsync, parquetSchema } from 'hyparquet';
 import { quoteName } from '../../schemas/columns.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
+import { columnKey } from '../../schemas/names.ts';
 import { Database } from '../database.ts';
 import { quotePath, quoteText } from '../sql.ts';
-import { checkDistinct, columnKey, type FileRow } from './file-row.ts';
+import { checkDistinct, type FileRow } from './file-row.ts';
 import { jsonRow } from './json-row.ts';
 import { byteStream, isGzipped } from './text.ts';
 

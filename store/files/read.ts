@@ -25,14 +25,25 @@ async function* rowsOf({ path, name, format }: DataFile, options: ReadOptions): 
   }
 }
 
-function checkColumns(rows: FileRow[], file: DataFile, required: readonly string[], remedy: string): void {
+/** A column that must be there and is not. Of several layouts, the one that is nearest to the file counts. */
+export function missingColumn(
+  present: readonly string[],
+  { required, layouts = [] }: ReadOptions,
+): string | undefined {
+  const absent = (columns: readonly string[]): string[] => columns.filter((name) => !present.includes(name));
+  const share = (layout: readonly string[]): number => absent(layout).length / layout.length;
+  const [nearest = []] = layouts.toSorted((a, b) => share(a) - share(b));
+  return absent([...required, ...nearest])[0];
+}
+
+export function checkColumns(rows: FileRow[], source: string, options: ReadOptions, remedy: string): void {
   const [first] = rows;
   if (!first) return;
   const present = [...new Set(rows.flatMap((row) => Object.keys(row.cells ?? {})))];
   if (present.length === 0 && first.fault) throw new UsageError(`${first.place}: ${first.fault}`);
-  const missing = required.find((column) => !present.includes(column));
+  const missing = missingColumn(present, options);
   if (missing !== undefined) {
-    throw new UsageError(`${file.name}: ${unknownName('column', missing, present.slice(0, 40))} ${remedy}`);
+    throw new UsageError(`${source}: ${unknownName('column', missing, present.slice(0, 40))} ${remedy}`);
   }
 }
 
@@ -51,15 +62,15 @@ export async function* readFiles(
       }
       first = first.concat(rows);
       const hasAll = first.some(
-        ({ cells }) => cells && options.required.every((column) => Object.hasOwn(cells, column)),
+        ({ cells }) => cells && missingColumn(Object.keys(cells), options) === undefined,
       );
       if (!hasAll && first.length < COLUMN_SEARCH) continue;
-      checkColumns(first, file, options.required, remedy);
+      checkColumns(first, file.name, options, remedy);
       yield first;
       first = undefined;
     }
     if (first) {
-      checkColumns(first, file, options.required, remedy);
+      checkColumns(first, file.name, options, remedy);
       yield first;
     }
   }

@@ -1,6 +1,7 @@
 import type { Options } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
-import { columnKey, type ReadOptions } from './file-row.ts';
+import { columnKey } from '../../schemas/names.ts';
+import type { ReadOptions } from './file-row.ts';
 
 const DELIMITERS = [',', '\t', ';', '|'];
 /** The header is looked for among this many lines, and this many characters. */

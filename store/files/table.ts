@@ -3,7 +3,8 @@ import { CsvError, parse } from 'csv-parse';
 import { parse as parseText } from 'csv-parse/sync';
 import { codeOf, messageOf, UsageError } from '../../schemas/errors.ts';
 import { inMebibytes, MAX_ROW_BYTES } from '../../schemas/limits.ts';
-import { checkDistinct, columnKey, type FileRow, oversized, type ReadOptions } from './file-row.ts';
+import { columnKey } from '../../schemas/names.ts';
+import { checkDistinct, type FileRow, oversized, type ReadOptions } from './file-row.ts';
 import { DIALECT, findHeader, HEADER_SEARCH, type Header } from './table-header.ts';
 import { peek } from './text.ts';
 

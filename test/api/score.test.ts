@@ -38,7 +38,7 @@ describe('score()', () => {
           summary: 'Counts the replies.',
           data: z.object({ id: z.int() }),
           prompt: () => 'Hello',
-          scoreGroup: (_, replies) => replies.map(() => ({ criteria: { count: replies.length } })),
+          compares: true, score: (_, __, { group }) => group.length,
           weights: { count: 1 },
         });`,
     });

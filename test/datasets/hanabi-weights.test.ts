@@ -29,15 +29,16 @@ test("options set the weights, a stage's own weights win, and criteria stay unwe
   expect(await project.column("select distinct criteria['move'] from results")).toEqual([-0.5]);
 });
 
-test.each(['{ exact: Number.NaN }', '{ exakt: 1 }', '{}'])('weights of %s are refused', async (weights) => {
+test.for([
+  ['{ exact: Number.NaN }', 'The task "echo" is not valid. weights.exact'],
+  ['{}', 'The task "echo" has no criteria'],
+])('weights of %s are refused', async ([weights, message]) => {
   const project = new Project({
     'task.ts': `import { defineTask, z } from 'rollmill';
       export default defineTask({
         name: 'echo', summary: '', data: z.object({ word: z.string() }), prompt: ({ word }) => word,
-        score: () => ({ criteria: { exact: 1 } }), weights: { exact: 1 }, weightsFor: () => (${weights}),
+        score: () => ({ criteria: { exact: 1 } }), weights: () => (${weights}),
       });`,
   });
-  await expect(score(project.path('task.ts'), [{ word: 'a', reply: 'a' }])).rejects.toThrow(
-    /"weightsFor" of the task "echo" must give a number for each criterion/,
-  );
+  await expect(score(project.path('task.ts'), [{ word: 'a', reply: 'a' }])).rejects.toThrow(message);
 });

@@ -26,7 +26,9 @@ test.for([
   ['{ criteria: { points: Number.NaN } }', 'criteria.points'],
   ['{ criteria: {} }', 'criteria.points: Missing'],
   ['{ criteria: { points: 1, pionts: 1 } }', 'Unknown key "pionts"'],
-  ['1', 'The score is not valid'],
+  ['"1"', 'The score is not valid'],
+  ['undefined', 'The score is not valid'],
+  ['{ criteria: { points: 1 }, columns: { words: 3 } }', 'Unknown key "words"'],
 ])('a score of %s is no score', async ([returned, error]) => {
   const project = scoringProject(`score: () => (${returned})`, numbered(1));
   expect((await project.run()).status).toBe('incomplete');
@@ -74,9 +76,10 @@ test('case 12: groups of one and of equal scores stay, and every stage accounts 
     [4, -1],
   ].map(([n, said]) => ({ n: n as number, said: String(said) }));
   const project = scoringProject(
-    `scoreGroup(_, replies) {
-      if (replies[0].text === '-1') throw new Error('bad group');
-      return replies.map(({ text }) => ({ criteria: { points: Number(text) * replies.length } }));
+    `compares: true,
+    score(_, { text }, { group }) {
+      if (text === '-1') throw new Error('bad group');
+      return Number(text) * group.length;
     }`,
     rows,
     { maxFailureRate: 1 },

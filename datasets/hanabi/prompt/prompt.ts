@@ -87,3 +87,7 @@ export function turnText(view: View, style: Style, memory?: Memory): string {
 /** The prompt for the player to move. */
 export const promptFor = (view: View, style: Style, memory?: Memory): string =>
   `${openingFor(view.table, style)}\n\n${turnText(view, style, memory)}`;
+
+/** What a judge of a move is shown: all that the mover can know, and nothing about the form of a reply. */
+export const positionText = (view: View): string =>
+  [openingFor(view.table, 'mycroft'), ...sectionsText(gameSections(view, 'sherlock'))].join('\n\n');

@@ -1,0 +1,49 @@
+import { type DifficultyMix, drawLevel } from '../../schemas/difficulty.ts';
+import { contentId } from '../../schemas/hash.ts';
+import { Random } from '../../schemas/random.ts';
+import type { Problem } from '../../schemas/rows.ts';
+import { Dropped } from '../../schemas/set-aside.ts';
+import type { Task } from '../../schemas/task.ts';
+import { parseOutput } from '../../schemas/validate.ts';
+import { lentModels } from './lent.ts';
+import { contentOf, type ProblemContent, type ProblemSetup } from './problems.ts';
+import type { AskModel } from './workers.ts';
+
+export interface GenerateSetup extends ProblemSetup {
+  /** A hash of the seed, the task's name and its problem options. */
+  stream: string;
+  mix: DifficultyMix;
+  roles: string[];
+}
+
+/** What one candidate gives: its problems, or the reason that the task left it out. */
+export interface Generated {
+  group?: (ProblemContent & Pick<Problem, 'group_id' | 'difficulty'>)[];
+  dropped?: string;
+}
+
+export async function generate(
+  task: Task,
+  setup: GenerateSetup,
+  candidate: number,
+  ask: AskModel,
+): Promise<Generated> {
+  const { stream, mix } = setup;
+  const difficulty = mix.indexOf(1) + 1 || drawLevel(mix, new Random(stream, 'level', candidate));
+  const made = await task.generate?.(
+    new Random(stream, difficulty, candidate),
+    difficulty,
+    setup.problemOptions,
+    {
+      candidate,
+      models: lentModels(setup.roles, ask),
+    },
+  );
+  if (made instanceof Dropped) return { dropped: String(made.reason) };
+  const group = [made]
+    .flat()
+    .map((data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup));
+  const ids = group.map((problem) => problem.problem_id);
+  const groupId = ids.length === 1 ? (ids[0] as string) : contentId(ids);
+  return { group: group.map((problem) => ({ ...problem, group_id: groupId, difficulty })) };
+}
