@@ -83,7 +83,7 @@ export const scoreFieldsSchema = z.strictObject({
   extracted: z.string().nullable(),
   error_type: z.string().nullable(),
   error: z.string().nullable(),
-  judge_explanation: z.string().nullable(),
+  judge_explanation: z.string().nullish(),
 });
 export type ScoreFields = z.infer<typeof scoreFieldsSchema>;
 

@@ -31,7 +31,6 @@ export function unscored(errorType: string, error: string | null): ScoreFields {
     extracted: null,
     error_type: errorType,
     error,
-    judge_explanation: null,
   };
 }
 
@@ -127,7 +126,7 @@ export class Scorer {
     }
     const score = result.value;
     if ('declined' in score) {
-      const { errorType, message, explanation = null } = score.declined;
+      const { errorType, message, explanation } = score.declined;
       return { fields: { ...unscored(errorType, message), judge_explanation: explanation }, lasting: true };
     }
     const reward = weigh(score.criteria, this.weights);
@@ -136,7 +135,7 @@ export class Scorer {
         reward,
         ...verdictOf(score),
         error: null,
-        judge_explanation: score.explanation ?? null,
+        ...(score.explanation && { judge_explanation: score.explanation }),
         ...score.columns,
       },
       steps: score.steps?.map((step) => ({
