@@ -12,5 +12,6 @@ export async function openModel(
     settings.provider === 'openai'
       ? (await import('./openai/provider.ts')).openAiProvider(settings)
       : await (await import('./local/provider.ts')).localProvider(settings, folder, context);
+  provider.check?.(settings);
   return new Model(name, samplingOf(settings), provider, context);
 }

@@ -1,19 +1,31 @@
-import type { ChatRequest, Price } from '../schemas/model.ts';
-import type { Outcome } from '../schemas/rows.ts';
+import type { ChatRequest, Price, Sampling, TextRequest } from '../schemas/model.ts';
+import type { Logprobs, Outcome } from '../schemas/rows.ts';
 
 /**
  * - `busy`: the server asks us to wait, or is restarting. Tried until the model's patience ends.
  * - `passing`: may work next time. Tried a few times, and again by the next run.
  * - `lasting`: this request will never work. Sent once.
  * - `fatal`: no request will work, as with a wrong key. Stops the run.
+ * - `unable`: the server lacks an ability. Stops the run, and is the user's mistake if a probe meets it.
  */
-export type FailureKind = 'busy' | 'passing' | 'lasting' | 'fatal';
+export type FailureKind = 'busy' | 'passing' | 'lasting' | 'fatal' | 'unable';
+
+export interface Served extends Outcome {
+  logprobs?: Logprobs;
+}
+
+interface FailureDetails {
+  retryAfter?: number;
+  maybeBilled?: boolean;
+  /** A reply that was paid for and cannot be used. It is journaled with the failure. */
+  received?: Outcome;
+}
 
 export class CallError extends Error {
   constructor(
     readonly kind: FailureKind,
     message: string,
-    readonly details: { retryAfter?: number; maybeBilled?: boolean } = {},
+    readonly details: FailureDetails = {},
   ) {
     super(message);
   }
@@ -21,6 +33,8 @@ export class CallError extends Error {
 
 export interface Limits {
   concurrency: number;
+  /** Calls at once that score a given text. They do not count towards `concurrency`. */
+  scoringConcurrency: number;
   retries: number;
   /** Seconds to wait for a busy server that answers nothing else. */
   patience: number;
@@ -33,8 +47,12 @@ export interface Provider {
   limits: Limits;
   /** `free` needs no budget; nothing means that the price is unknown. */
   price: Price | 'free' | undefined;
+  /** Throws a `UsageError` for settings that it could not keep to. */
+  check?(sampling: Sampling): void;
   /** Throws a `CallError`. */
-  send(request: ChatRequest, seed: number): Promise<Outcome>;
+  send(request: ChatRequest, seed: number): Promise<Served>;
+  /** Gives the log-probabilities of the target's tokens, or throws a `CallError`. */
+  score(request: TextRequest): Promise<Served>;
   /** Gives up calls in flight. */
   close(): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NO_OUTCOME, type Outcome } from '../schemas/rows.ts';
+import { NO_OUTCOME } from '../schemas/rows.ts';
 import { formatDuration } from '../schemas/text.ts';
-import { CallError, type Limits } from './provider.ts';
+import { CallError, type Limits, type Served } from './provider.ts';
 
 const FIRST_DELAY = 0.5;
 const LONGEST_DELAY = 15;
@@ -9,7 +9,7 @@ const LONGEST_DELAY = 15;
 const WARNING_GAP = 10;
 
 export interface Tried {
-  outcome: Outcome;
+  outcome: Served;
   tries: number;
   failure?: CallError;
 }
@@ -31,7 +31,7 @@ export class Retrier {
     private readonly warn: (message: string) => void,
   ) {}
 
-  async run(attempt: () => Promise<Outcome>): Promise<Tried> {
+  async run(attempt: () => Promise<Served>): Promise<Tried> {
     let passing = 0;
     let busySince: number | undefined;
     for (let tries = 1; ; tries++) {
@@ -61,7 +61,10 @@ export class Retrier {
           : failure.kind === 'passing' &&
             passing++ < this.limits.retries &&
             (asked ?? 0) <= this.limits.patience;
-      if (!goesOn) return { outcome: { ...NO_OUTCOME, error: failure.message }, tries, failure };
+      if (!goesOn) {
+        const { received = NO_OUTCOME } = failure.details;
+        return { outcome: { ...received, status: 'failed', error: failure.message }, tries, failure };
+      }
       if (failure.kind === 'busy' && asked !== undefined)
         this.pausedUntil = Math.max(this.pausedUntil, now() + asked);
       this.report(failure, delay);

@@ -1,5 +1,5 @@
 import { Halt } from '../schemas/errors.ts';
-import type { ChatRequest, Price } from '../schemas/model.ts';
+import type { ModelRequest, Price } from '../schemas/model.ts';
 import type { Outcome } from '../schemas/rows.ts';
 import { formatDollars } from '../schemas/text.ts';
 import type { Provider } from './provider.ts';
@@ -23,14 +23,19 @@ export function costOf(outcome: Outcome, price: Provider['price']): number | nul
 }
 
 /** A token is at least one byte, so bytes bound the input. */
-export function worstCost({ messages, maxTokens, extraBody }: ChatRequest, price: Price): number {
+export function worstCost(request: ModelRequest, price: Price): number {
+  const cost = (input: number, output: number): number =>
+    ((TOKENS_PER_REQUEST + input) * price.input + output * price.output) / MILLION;
+  // A server that scores a text also writes one token.
+  if (!('messages' in request)) return cost(Buffer.byteLength(request.context + request.target), 1);
+
+  const { messages, maxTokens, extraBody, schema } = request;
   if (maxTokens === undefined)
     throw new Halt('A budget needs "maxTokens" on every call. Set it on the model.');
-  const input = messages.reduce(
-    (sum, message) => sum + Buffer.byteLength(message.content) + TOKENS_PER_MESSAGE,
-    TOKENS_PER_REQUEST + (extraBody ? Buffer.byteLength(JSON.stringify(extraBody)) : 0),
-  );
-  return (input * price.input + maxTokens * price.output) / MILLION;
+  const texts = [extraBody, schema].flatMap((setting) => (setting ? [JSON.stringify(setting)] : []));
+  texts.push(...messages.map((message) => message.content));
+  const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+  return cost(bytes + messages.length * TOKENS_PER_MESSAGE, maxTokens);
 }
 
 /** A hard cap: each call's worst case is set aside before it is sent. */

@@ -10,6 +10,8 @@ export const samplingSchema = z.strictObject({
   reasoningEffort: z.string().optional(),
   /** A JSON Schema that the reply must follow. */
   schema: z.record(z.string(), z.unknown()).optional(),
+  /** Records the log-probability of each token of the reply. */
+  logprobs: z.boolean().optional(),
   extraBody: z
     .record(z.string(), z.unknown())
     .refine(
@@ -25,10 +27,18 @@ export const samplingSchema = z.strictObject({
 });
 export type Sampling = z.infer<typeof samplingSchema>;
 
+/** As a user wrote it: no keyword is known to hold what it should. */
+export type JsonSchema = NonNullable<Sampling['schema']>;
+
 export function samplingOf(settings: Sampling): Sampling {
   return Object.fromEntries(
     Object.entries(settings).filter(([key, value]) => key in samplingSchema.shape && value !== undefined),
   );
+}
+
+/** Settings as keys hold them. Keys sort fields, but a reply follows the order of its schema's properties. */
+export function samplingKey({ schema, ...rest }: Sampling): unknown {
+  return { ...rest, schema: JSON.stringify(schema) };
 }
 
 export interface ChatRequest extends Sampling {
@@ -69,6 +79,7 @@ export const MODEL_SCHEMAS = {
     id: label.optional(),
     revision: label.optional(),
     concurrency: z.int().min(1).max(10_000).default(32),
+    scoringConcurrency: z.int().min(1).max(10_000).optional(),
     price: priceSchema.optional(),
     timeout: seconds.default(600),
     retries: z.int().min(0).max(100).default(4),

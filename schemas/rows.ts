@@ -132,7 +132,11 @@ export type Rollout = Problem & ReplyFields;
 export type Result = Rollout & ScoreFields;
 
 /** The ids of a text's tokens, and the natural logarithm of each one's probability. */
-export const logprobsSchema = z.strictObject({ tokens: z.array(z.int()), values: z.array(z.number()) });
+export const logprobsSchema = z.strictObject({
+  /** Null only for a sampled reply from a server that gives no ids. */
+  tokens: z.array(z.int()).nullable(),
+  values: z.array(z.number()),
+});
 export type Logprobs = z.infer<typeof logprobsSchema>;
 
 /** One line of the journal. `reply` is as the server sent it, think tags included. */
@@ -177,4 +181,5 @@ export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
   'run',
   'stage',
   'split',
+  'logprobs',
 ]);

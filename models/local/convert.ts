@@ -107,11 +107,13 @@ function toFloat32(bytes: Buffer, type: Tensor['type']): Buffer {
   if (type === 'F32') return bytes;
   const halves = new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / 2);
   const wide =
-    type === 'BF16' ? Uint32Array.from(halves, (bits) => bits << 16) : Float32Array.from(halves, halfToFloat);
+    type === 'BF16'
+      ? new Uint32Array(halves).map((bits) => bits << 16)
+      : new Float32Array(halves).map(halfToFloat);
   return Buffer.from(wide.buffer);
 }
 
-async function tensorsOf(path: string, config: Config): Promise<Tensor[]> {
+async function tensorsOf(path: string, config: Config, widen: boolean): Promise<Tensor[]> {
   const file = await openAsBlob(path);
   const slice = async (start: number, end: number): Promise<Buffer> =>
     Buffer.from(await file.slice(start, end).arrayBuffer());
@@ -126,14 +128,14 @@ async function tensorsOf(path: string, config: Config): Promise<Tensor[]> {
     const name = supported(z.string(), TENSOR_NAMES[part]);
     const heads = { attn_q: config.num_attention_heads, attn_k: config.num_key_value_heads }[name];
     // llama.cpp takes norms only in 32 bits.
-    const isNorm = shape.length === 1;
+    const isWide = widen || shape.length === 1;
     return {
       name: `${layer ? `blk.${layer}.` : ''}${name}.weight`,
       shape,
-      type: isNorm ? 'F32' : dtype,
+      type: isWide ? 'F32' : dtype,
       async read() {
-        const bytes = await slice(dataStart + offsets[0], dataStart + offsets[1]);
-        if (isNorm) return toFloat32(bytes, dtype);
+        const stored = await slice(dataStart + offsets[0], dataStart + offsets[1]);
+        const bytes = isWide ? toFloat32(stored, dtype) : stored;
         return heads ? interleaveHalves(bytes, shape[0] ?? 0, heads) : bytes;
       },
     };
@@ -169,8 +171,8 @@ export interface Checkpoint {
   weights: string[];
 }
 
-/** Writes a transformers checkpoint as GGUF, with every weight unchanged. */
-export async function convertToGguf(checkpoint: Checkpoint, target: string): Promise<void> {
+/** Writes a transformers checkpoint as GGUF, with every weight unchanged. `widen` stores each in 32 bits. */
+export async function convertToGguf(checkpoint: Checkpoint, target: string, widen: boolean): Promise<void> {
   const config = await readConfig(checkpoint.config);
   const template = checkpoint.template.endsWith('.jinja')
     ? await readFile(checkpoint.template, 'utf8')
@@ -193,6 +195,6 @@ export async function convertToGguf(checkpoint: Checkpoint, target: string): Pro
     ...(await tokenizerMetadata(checkpoint.tokenizer, config)),
     ...(template && { 'tokenizer.chat_template': ['string', template] }),
   };
-  const tensors = await Promise.all(checkpoint.weights.map((path) => tensorsOf(path, config)));
+  const tensors = await Promise.all(checkpoint.weights.map((path) => tensorsOf(path, config, widen)));
   await writeGguf(target, metadata, tensors.flat());
 }

@@ -13,6 +13,8 @@ import { hubRepository, modelCache, type Repository, type Watcher } from './hub.
 export interface Weights {
   /** A GGUF file, or the first part of one. */
   path: string;
+  /** The file to score texts with. llama.cpp rounds activations to the weights' type, so the widest is best. */
+  widest(): Promise<string>;
   hash: string;
 }
 
@@ -47,7 +49,8 @@ async function ggufWeights(repository: Repository, wanted: string | undefined): 
     repository,
     all.filter((other) => other.replace(PART, '') === file.replace(PART, '')),
   );
-  return { path: parts[0] as string, hash: await hashOf(parts) };
+  const path = parts[0] as string;
+  return { path, widest: async () => path, hash: await hashOf(parts) };
 }
 
 async function convertedWeights(repository: Repository, watcher: Watcher): Promise<Weights> {
@@ -69,19 +72,22 @@ async function convertedWeights(repository: Repository, watcher: Watcher): Promi
   const template = await fetch(templateFile);
   const weights = await fetchAll(repository, tensorFiles);
   const hash = await hashOf([config, tokenizer, template, ...weights]);
-  const path = join(modelCache(), 'converted', `${hash}.gguf`);
-  if (!existsSync(path)) {
+
+  async function converted(widen: boolean): Promise<string> {
+    const path = join(modelCache(), 'converted', widen ? 'f32' : '', `${hash}.gguf`);
+    if (existsSync(path)) return path;
     watcher.notify(`Converting the weights to ${path}`);
     const draft = `${path}.${randomUUID()}.tmp`;
     mkdirSync(dirname(path), { recursive: true });
     try {
-      await convertToGguf({ config, tokenizer, template, weights }, draft);
+      await convertToGguf({ config, tokenizer, template, weights }, draft, widen);
       renameSync(draft, path);
     } finally {
       rmSync(draft, { force: true });
     }
+    return path;
   }
-  return { path, hash };
+  return { path: await converted(false), widest: () => converted(true), hash };
 }
 
 const folderRepository = (folder: string): Repository => ({

@@ -2,12 +2,24 @@ import { z } from 'zod';
 import { NO_OUTCOME, type Outcome, type Status } from '../../schemas/rows.ts';
 import { CallError } from '../provider.ts';
 import { httpFailure, isRefusal, serverError } from './failures.ts';
-import type { HttpReply } from './transport.ts';
+import type { JsonReply } from './server.ts';
 
 // A paid reply is never thrown away for an odd side field: these fall back to nothing.
 const text = z.string().nullish().catch(null);
 const tokens = z.int().min(0).nullish().catch(null);
 const part = z.object({ type: z.string(), text });
+
+export const usageSchema = z
+  .object({
+    prompt_tokens: tokens,
+    completion_tokens: tokens,
+    reasoning_tokens: tokens,
+    prompt_tokens_details: z.object({ cached_tokens: tokens }).nullish().catch(null),
+    completion_tokens_details: z.object({ reasoning_tokens: tokens }).nullish().catch(null),
+    cost: z.number().min(0).nullish().catch(null),
+  })
+  .nullish()
+  .catch(null);
 
 const completionSchema = z.object({
   model: text,
@@ -24,17 +36,7 @@ const completionSchema = z.object({
       }),
     }),
   ),
-  usage: z
-    .object({
-      prompt_tokens: tokens,
-      completion_tokens: tokens,
-      reasoning_tokens: tokens,
-      prompt_tokens_details: z.object({ cached_tokens: tokens }).nullish().catch(null),
-      completion_tokens_details: z.object({ reasoning_tokens: tokens }).nullish().catch(null),
-      cost: z.number().min(0).nullish().catch(null),
-    })
-    .nullish()
-    .catch(null),
+  usage: usageSchema,
 });
 
 const STATUS_BY_FINISH = new Map<string, Status>([
@@ -47,20 +49,21 @@ const STATUS_BY_FINISH = new Map<string, Status>([
   ['error', 'failed'],
 ]);
 
-function parseJson(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
+export function usageOf(usage: z.infer<typeof usageSchema>): Partial<Outcome> {
+  return {
+    input_tokens: usage?.prompt_tokens ?? null,
+    cached_tokens: usage?.prompt_tokens_details?.cached_tokens ?? null,
+    output_tokens: usage?.completion_tokens ?? null,
+    reasoning_tokens: usage?.completion_tokens_details?.reasoning_tokens ?? usage?.reasoning_tokens ?? null,
+    cost: usage?.cost ?? null,
+  };
 }
 
 /** Reads a server's answer to a chat request, or throws the `CallError` that it amounts to. */
 export function readCompletion(
-  { status, headers, body }: HttpReply,
+  { status, headers, body, json }: JsonReply,
   redact: (text: string) => string,
 ): Outcome {
-  const json = parseJson(body);
   const completion = status === 200 ? completionSchema.safeParse(json).data : undefined;
   const choice = completion?.choices[0];
   // A gateway reports a failure after generation began inside the choice.
@@ -86,17 +89,13 @@ export function readCompletion(
   const reasoning = message.reasoning || message.reasoning_content || null;
   const { usage, model, provider } = completion;
   return {
+    ...NO_OUTCOME,
     reply: reply.toWellFormed(),
     reasoning: reasoning?.toWellFormed() ?? null,
     status: ending,
     finish_reason: finish?.toWellFormed() ?? null,
     repaired: !reply.isWellFormed() || reasoning?.isWellFormed() === false,
     served_model: (model && provider ? `${model} (${provider})` : model)?.toWellFormed() ?? null,
-    input_tokens: usage?.prompt_tokens ?? null,
-    cached_tokens: usage?.prompt_tokens_details?.cached_tokens ?? null,
-    output_tokens: usage?.completion_tokens ?? null,
-    reasoning_tokens: usage?.completion_tokens_details?.reasoning_tokens ?? usage?.reasoning_tokens ?? null,
-    cost: usage?.cost ?? null,
-    error: null,
+    ...usageOf(usage),
   };
 }

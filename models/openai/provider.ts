@@ -1,21 +1,16 @@
 import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
 import type { ReasoningEffort } from 'openai/resources/shared';
-import { codeOf, Halt, messageOf } from '../../schemas/errors.ts';
 import type { ChatRequest, OpenAiSettings } from '../../schemas/model.ts';
-import type { Outcome } from '../../schemas/rows.ts';
-import { CallError, type Provider } from '../provider.ts';
+import { CallError, type Provider, type Served } from '../provider.ts';
 import { readCompletion } from './completion.ts';
 import { type Endpoint, resolveEndpoint } from './endpoint.ts';
-import type { Transport } from './transport.ts';
+import { withLogprobs } from './reply-logprobs.ts';
+import { responseFormat } from './response-format.ts';
+import { serverScorer } from './scoring/scoring.ts';
+import { MAX_LOGPROBS_BYTES, Server } from './server.ts';
 
-const UNREACHABLE = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/;
-
-async function connect({ url, address, key }: Endpoint, timeout: number): Promise<Transport> {
-  const { Transport } = await import('./transport.ts');
-  const headers = { 'content-type': 'application/json', 'user-agent': 'rollmill' };
-  const target = new URL(`${address}/chat/completions${url.search}`);
-  return new Transport(target, key ? { ...headers, authorization: `Bearer ${key}` } : headers, timeout);
-}
+/** vLLM holds the logits of a whole prompt for each text that it scores, and can run out of memory. */
+const SCORING_CONCURRENCY = 4;
 
 /** What the server says it serves, to help with a wrong name. It is only a hint, so any failure gives none. */
 async function servedModels({ address, key }: Endpoint): Promise<string> {
@@ -41,16 +36,10 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
   // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
   const usualCapField = endpoint.isOpenAi ? 'max_completion_tokens' : 'max_tokens';
   const capField = settings.maxTokensField ?? usualCapField;
-  // Some gateways take their token in the path or the query.
-  const tokens = endpoint.url.pathname.split('/').filter((part) => part.length >= 16);
-  const secrets = [endpoint.key ?? '', ...tokens, ...endpoint.url.searchParams.values()].filter(
-    (secret) => secret.length >= 8,
-  );
-  const redact = (text: string): string =>
-    secrets.reduce((safe, secret) => safe.replaceAll(secret, '[key]'), text);
-  let transport: Promise<Transport> | undefined;
+  const scoringConcurrency = settings.scoringConcurrency ?? Math.min(concurrency, SCORING_CONCURRENCY);
+  const server = new Server(endpoint, settings.timeout);
   let offered: Promise<string> | undefined;
-  let wasReached = false;
+  let refusesTokenIds = endpoint.isOpenAi;
 
   function body(request: ChatRequest, seed: number): ChatCompletionCreateParamsNonStreaming {
     return {
@@ -62,28 +51,32 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
       stop: request.stop,
       reasoning_effort: request.reasoningEffort as ReasoningEffort | undefined,
       seed: settings.sendSeed ? seed : undefined,
+      response_format: request.schema && responseFormat(request.schema),
+      // llama-server lists 20 rivals of each token unless told otherwise, and at 0 gives no values at all.
+      ...(request.logprobs && { logprobs: true, top_logprobs: 1 }),
       ...request.extraBody,
     };
   }
 
-  function networkFailure(error: unknown): never {
-    if (error instanceof CallError || error instanceof Halt) throw error;
-    const isUnreachable = UNREACHABLE.test(codeOf(error) ?? '');
-    const problem = `${isUnreachable ? 'Cannot reach' : 'Lost the connection to'} ${endpoint.url.origin}`;
-    const remedy = isUnreachable ? ' Check that the server runs, and "baseUrl".' : '';
-    // A server that answered before is probably restarting; one that never did is probably a wrong address.
-    const kind = isUnreachable && wasReached ? 'busy' : 'passing';
-    throw new CallError(kind, `${problem}: ${redact(messageOf(error))}.${remedy}`, {
-      maybeBilled: !isUnreachable,
-    });
-  }
-
-  async function send(request: ChatRequest, seed: number): Promise<Outcome> {
-    transport ??= connect(endpoint, settings.timeout);
-    const reply = await (await transport).post(JSON.stringify(body(request, seed))).catch(networkFailure);
-    wasReached = true;
+  async function send(request: ChatRequest, seed: number): Promise<Served> {
+    const asksForIds = request.logprobs && !refusesTokenIds;
+    const reply = await server.send(
+      `${server.api}/chat/completions`,
+      { return_token_ids: asksForIds || undefined, ...body(request, seed) },
+      request.logprobs ? MAX_LOGPROBS_BYTES : undefined,
+    );
+    // The field is vLLM's. Most servers ignore it, and a few refuse any that they do not know.
+    if (
+      asksForIds &&
+      (reply.status === 400 || reply.status === 422) &&
+      reply.body.includes('return_token_ids')
+    ) {
+      refusesTokenIds = true;
+      return send(request, seed);
+    }
     try {
-      return readCompletion(reply, redact);
+      const outcome = readCompletion(reply, server.redact);
+      return request.logprobs ? withLogprobs(outcome, reply.json) : outcome;
     } catch (error) {
       if (reply.status === 404 && error instanceof CallError) {
         offered ??= servedModels(endpoint);
@@ -102,9 +95,12 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
       server: id ?? endpoint.address,
       capField: capField === usualCapField ? undefined : capField,
     },
-    limits: { concurrency, retries, patience },
+    limits: { concurrency, scoringConcurrency, retries, patience },
     price,
     send,
-    close: async () => (await transport)?.close(new Halt('Calls in flight were given up.')),
+    score: endpoint.isOpenAi
+      ? () => Promise.reject(new CallError('unable', "OpenAI's API scores only what its models write."))
+      : serverScorer(server, model),
+    close: () => server.close(),
   };
 }

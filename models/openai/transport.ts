@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
-import { inMebibytes, MAX_REPLY_BYTES } from '../../schemas/limits.ts';
+import { inMebibytes } from '../../schemas/limits.ts';
 import { CallError } from '../provider.ts';
 
 export interface HttpReply {
@@ -10,25 +10,26 @@ export interface HttpReply {
 }
 
 /**
- * POSTs to one address, with one deadline from the request to the last byte.
+ * Requests to one server, with one deadline from the request to the last byte.
  * It uses undici's lowest layer: the openai client and fetch double the cost of a call, and lose error bodies.
  */
 export class Transport {
   private readonly dispatcher: Dispatcher;
 
   constructor(
-    private readonly url: URL,
+    private readonly server: URL,
     private readonly headers: Record<string, string>,
     private readonly timeout: number,
   ) {
     // undici's own timeouts would cut off a model that thinks for five minutes.
     const options = { headersTimeout: 0, bodyTimeout: 0 };
-    const isLoopback = /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
-    this.dispatcher = isLoopback ? new Pool(url.origin, options) : new EnvHttpProxyAgent(options);
+    const isLoopback = /^(?:localhost|127\.[\d.]+|\[::1\])$/.test(server.hostname);
+    this.dispatcher = isLoopback ? new Pool(server.origin, options) : new EnvHttpProxyAgent(options);
   }
 
-  post(body: string): Promise<HttpReply> {
-    const { url, headers, timeout } = this;
+  /** A request with a body is a POST. */
+  send(path: string, body: string | undefined, maxBytes: number): Promise<HttpReply> {
+    const { server, headers, timeout } = this;
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       const reply: HttpReply = { status: 0, headers: {}, body: '' };
@@ -43,7 +44,7 @@ export class Transport {
       }, timeout * 1000);
 
       this.dispatcher.dispatch(
-        { origin: url.origin, path: url.pathname + url.search, method: 'POST', headers, body },
+        { origin: server.origin, path: path + server.search, method: body ? 'POST' : 'GET', headers, body },
         {
           onRequestStart(controller) {
             request = controller;
@@ -56,8 +57,8 @@ export class Transport {
           onResponseData(controller, chunk) {
             chunks.push(chunk);
             size += chunk.length;
-            if (size <= MAX_REPLY_BYTES) return;
-            const message = `The reply is over the limit of ${inMebibytes(MAX_REPLY_BYTES)}. Set "maxTokens".`;
+            if (size <= maxBytes) return;
+            const message = `The reply is over the limit of ${inMebibytes(maxBytes)}. Set "maxTokens".`;
             controller.abort(new CallError('lasting', message, { maybeBilled: true }));
           },
           onResponseEnd() {

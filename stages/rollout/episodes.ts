@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Model } from '../../models/model.ts';
 import { settingError } from '../../schemas/errors.ts';
-import { samplingOf } from '../../schemas/model.ts';
+import { samplingKey, samplingOf } from '../../schemas/model.ts';
 import { NO_OUTCOME, type Outcome, type Step } from '../../schemas/rows.ts';
 import { type Calls, forTask } from '../calls.ts';
 import { groupBy } from '../extend.ts';
@@ -117,7 +117,7 @@ export function episodePlay(
     key: [
       occupants,
       [...models].map(([name, model]) => [name, model.cacheKey]),
-      samplingOf(settings),
+      samplingKey(samplingOf(settings)),
       settings.text,
       codeKey(origins),
       context.seed,

@@ -4,7 +4,14 @@ import { settingError } from '../../schemas/errors.ts';
 import { type ChatRequest, type ModelSettings, samplingOf } from '../../schemas/model.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
-import { columnsFor, type Message, type Outcome, type Problem, type Step } from '../../schemas/rows.ts';
+import {
+  columnsFor,
+  type Logprobs,
+  type Message,
+  type Outcome,
+  type Problem,
+  type Step,
+} from '../../schemas/rows.ts';
 import { policyNames } from '../../schemas/task.ts';
 import { type Calls, checkBudgeted, checkModelName } from '../calls.ts';
 import type { Numbered } from '../extend.ts';
@@ -26,7 +33,12 @@ export interface Turn {
   position: number;
 }
 
-export type Finish = (turn: Turn, outcome: Outcome, lasting: boolean, episode?: Step[]) => void;
+export type Finish = (
+  turn: Turn,
+  outcome: Outcome & { logprobs?: Logprobs },
+  lasting: boolean,
+  episode?: Step[],
+) => void;
 
 /** A model of the pipeline, ready to play. */
 export type Player = { name: string } & (
@@ -39,6 +51,8 @@ export interface Play {
   key: unknown;
   /** The columns that it reads. */
   reads: Columns;
+  /** Whether its replies come with their tokens' log-probabilities. */
+  hasLogprobs?: boolean;
   /** The calls that it can have under way at once. */
   concurrency: number;
   /** Calls `finish` for each turn as it ends. It settles only when no turn is still under way. */
@@ -63,6 +77,7 @@ export async function openPlayer(
       `The local model "${name}" takes no "extraBody" or "reasoningEffort". Set them on the other models.`,
     );
   }
+  model.provider.check?.(settings);
   return { name, provider: declared.provider, model };
 }
 

@@ -1,6 +1,6 @@
 import type { Model } from '../../models/model.ts';
 import { settingError } from '../../schemas/errors.ts';
-import { samplingOf } from '../../schemas/model.ts';
+import { samplingKey, samplingOf } from '../../schemas/model.ts';
 import { unknownName } from '../../schemas/names.ts';
 import { splitReasoning } from '../../schemas/reasoning.ts';
 import { columnsFor, NO_OUTCOME, type Outcome } from '../../schemas/rows.ts';
@@ -36,19 +36,20 @@ function written(text: string): Outcome {
 function modelReplies(model: Model, settings: Settings): Play {
   const requestFor = requester(settings);
   return {
-    key: [model.cacheKey, samplingOf(settings)],
+    key: [model.cacheKey, samplingKey(samplingOf(settings))],
     reads: { messages: MESSAGES },
+    hasLogprobs: settings.logprobs ?? model.sampling.logprobs,
     concurrency: model.provider.limits.concurrency,
     run: (turns, calls, finish) =>
       allEnded(
         turns.map(async (turn) => {
-          const { outcome, lasting } = await calls.ask(
+          const { outcome, logprobs, lasting } = await calls.ask(
             model,
             requestFor(turn.row.messages),
             turn.rolloutId,
             turn.sample,
           );
-          finish(turn, outcome, lasting);
+          finish(turn, logprobs ? { ...outcome, logprobs } : outcome, lasting);
         }),
       ),
   };

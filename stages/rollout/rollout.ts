@@ -5,6 +5,7 @@ import type { SettingsOf } from '../../schemas/pipeline.ts';
 import {
   EPISODE_COLUMNS,
   type EpisodeFields,
+  logprobsSchema,
   type ReplyFields,
   replyFieldsSchema,
 } from '../../schemas/rows.ts';
@@ -27,8 +28,11 @@ export const plan: PlanStage<SettingsOf<'rollout'>> = async (settings, context) 
   const plays = entrants.flatMap((entrant) => entrant.plays);
   const episodic = Object.values(episodicOrigins(given));
   const episodes: Columns = episodic.length > 0 ? { episode: EPISODE_COLUMNS.episode } : {};
-  const columns = { ...columnsAs('rollouts', given), ...episodes };
-  const adds = { ...columnsOf(replyFieldsSchema.shape), ...episodes };
+  const logprobs = plays.some((play) => play.hasLogprobs) ? columnsOf({ logprobs: logprobsSchema }) : {};
+  // Those of an earlier reply must not pass for this one's.
+  const { logprobs: _, ...kept } = columnsAs('rollouts', given);
+  const columns = { ...kept, ...episodes, ...logprobs };
+  const adds = { ...columnsOf(replyFieldsSchema.shape), ...episodes, ...logprobs };
   const reads = mergeColumns([
     { origin: 'VARCHAR', problem_id: 'VARCHAR' },
     ...plays.map((play) => play.reads),

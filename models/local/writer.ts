@@ -1,20 +1,22 @@
 import {
   type ChatHistoryItem,
   type ChatWrapper,
-  getLlama,
   JinjaTemplateChatWrapper,
   type LlamaContextSequence,
-  LlamaLogLevel,
+  LlamaGrammarEvaluationState,
   type LlamaModel,
   type Token,
 } from 'node-llama-cpp';
 import { Halt } from '../../schemas/errors.ts';
 import type { ChatRequest, LocalSettings } from '../../schemas/model.ts';
-import { type Message, NO_OUTCOME, type Outcome } from '../../schemas/rows.ts';
-import { CallError } from '../provider.ts';
+import { type Message, NO_OUTCOME } from '../../schemas/rows.ts';
+import { withStart } from '../boundary.ts';
+import { CallError, type Served } from '../provider.ts';
+import { grammarFor } from './grammar.ts';
+import { loadModel, logprobsOf, startOf } from './runtime.ts';
 
-export interface Engine {
-  generate(request: ChatRequest, seed: number): Promise<Outcome>;
+export interface Writer {
+  generate(request: ChatRequest, seed: number): Promise<Served>;
   close(): Promise<void>;
 }
 
@@ -34,33 +36,22 @@ function promptTokens(model: LlamaModel, wrapper: ChatWrapper | undefined, messa
     // A base model has no template, and simply continues the text.
     tokens = model.tokenize(messages.map((message) => message.content).join('\n\n'));
   }
-  const { bos, shouldPrependBosToken } = model.tokens;
-  return shouldPrependBosToken && bos !== null && tokens[0] !== bos ? [bos, ...tokens] : tokens;
+  return withStart(startOf(model), tokens);
 }
 
 /** Loads a GGUF model with one sequence a slot; llama.cpp decodes them together in batches. */
-export async function loadEngine(path: string, settings: LocalSettings): Promise<Engine> {
-  const llama = await getLlama({ build: 'never', logLevel: LlamaLogLevel.error, progressLogs: false });
-  const model = await llama.loadModel({ modelPath: path });
-  const contextSize = Math.min(settings.contextSize, model.trainContextSize);
-  const context = await model.createContext({
-    sequences: settings.concurrency,
-    contextSize,
-    threads: settings.threads ?? llama.cpuMathCores,
-  });
+export async function loadWriter(path: string, settings: LocalSettings): Promise<Writer> {
+  const { model, contextSize, threads } = await loadModel(path, settings);
+  const context = await model.createContext({ sequences: settings.concurrency, contextSize, threads });
   const template = model.fileInfo.metadata.tokenizer.chat_template;
   const wrapper = template
     ? new JinjaTemplateChatWrapper({ template, tokenizer: model.tokenizer })
     : undefined;
   const idle = Array.from({ length: settings.concurrency }, () => context.getSequence());
-  const running = new Set<Promise<Outcome>>();
+  const running = new Set<Promise<Served>>();
   let isClosing = false;
 
-  async function decode(
-    sequence: LlamaContextSequence,
-    request: ChatRequest,
-    seed: number,
-  ): Promise<Outcome> {
+  async function decode(sequence: LlamaContextSequence, request: ChatRequest, seed: number): Promise<Served> {
     const prompt = promptTokens(model, wrapper, request.messages);
     // Past its context, a sequence would drop the start of the prompt in silence.
     const room = contextSize - prompt.length - 1;
@@ -73,11 +64,24 @@ export async function loadEngine(path: string, settings: LocalSettings): Promise
     const stops = [request.stop ?? []].flat().filter(Boolean);
     const said: Token[] = [];
     const textSoFar = (): string => model.detokenize(said, true);
-    const sampling = { temperature: request.temperature ?? 1, topP: request.topP ?? 1, topK: 0, seed };
+    const grammar = request.schema && (await grammarFor(model.llama, request.schema));
+    const sampling = {
+      temperature: request.temperature ?? 1,
+      topP: request.topP ?? 1,
+      topK: 0,
+      seed,
+      grammarEvaluationState: grammar && new LlamaGrammarEvaluationState({ model, grammar }),
+      yieldEogToken: true,
+    };
+    const ending: Token[] = [];
     let stopAt: number | undefined;
     let finish = 'stop';
     for await (const token of sequence.evaluate(prompt.slice(cached), sampling)) {
       if (isClosing) throw new Halt('Calls in flight were given up.');
+      if (model.isEogToken(token)) {
+        ending.push(token);
+        break;
+      }
       said.push(token);
       const places = stops.map((stop) => textSoFar().indexOf(stop)).filter((place) => place >= 0);
       if (places.length > 0) stopAt = Math.min(...places);
@@ -85,8 +89,13 @@ export async function loadEngine(path: string, settings: LocalSettings): Promise
       else continue;
       break;
     }
+    // The sampler reports probabilities only after temperature and grammar, so the reply is read once more.
+    const tokens = [...said, ...ending];
+    const values =
+      request.logprobs && (await logprobsOf(sequence, [...prompt, ...tokens], prompt.length)).values;
     return {
       ...NO_OUTCOME,
+      logprobs: values ? { tokens, values } : undefined,
       reply: textSoFar().slice(0, stopAt).toWellFormed(),
       status: finish === 'length' ? 'truncated' : 'ok',
       finish_reason: finish,
@@ -112,7 +121,7 @@ export async function loadEngine(path: string, settings: LocalSettings): Promise
     async close() {
       isClosing = true;
       await Promise.allSettled(running);
-      await llama.dispose();
+      await model.dispose();
     },
   };
 }
