@@ -36,7 +36,7 @@ function sample(row: Sample): Markup {
     <span class="soft">${row.task}: ${preview(row.messages.at(-1)?.content ?? '', 70)}</span></summary><dl>
     ${part('system', row.system)}${row.messages.map(({ role, content }) => part(role, content))}
     ${part('its last turn', row.last_turn)}${part('reasoning', row.reasoning)}${part('reply', row.reply)}${part('answer read from the reply', row.extracted)}
-    ${part('gold answer', row.answer)}${part("the judge's reasons", row.judge_explanation)}${part('error type', row.error_type)}${part('error', row.error)}</dl></details>`;
+    ${part('gold answer', row.answer)}${part("the judge's reasons", row.judge_explanation ?? null)}${part('error type', row.error_type)}${part('error', row.error)}</dl></details>`;
 }
 
 export async function sampleSection({ stages }: Manifest, ask: Ask): Promise<Content> {
