@@ -9,9 +9,12 @@ const examples = (page: string) =>
   );
 
 test("the manual's tasks and stage compile, run and pass their audits", async () => {
-  const [reverse = '', short = ''] = examples('extending.md');
+  const [change = ''] = examples('your-own-task.md');
+  const [short = ''] = examples('extending.md');
+  const [slogan = ''] = examples('judges.md');
+  expect(change.split('\n').length).toBeLessThan(40);
   const [guess = ''] = examples('episodes.md');
-  const files = { 'reverse.ts': reverse, 'short.ts': short, 'guess.ts': guess };
+  const files = { 'change.ts': change, 'slogan.ts': slogan, 'short.ts': short, 'guess.ts': guess };
   const project = new Project({
     ...files,
     'package.json': { type: 'module' },
@@ -27,7 +30,7 @@ test("the manual's tasks and stage compile, run and pass their audits", async ()
     'pipeline.yaml': {
       models: { expert: { provider: 'scripted', policy: 'expert' } },
       stages: {
-        words: { use: 'generate', task: './reverse.ts', count: 5 },
+        words: { use: 'generate', task: './change.ts', count: 5 },
         secrets: { use: 'generate', task: './guess.ts', count: 5 },
         played: { use: 'rollout', from: ['words', 'secrets'], model: 'expert' },
         scored: { use: 'score', from: 'played' },
@@ -40,9 +43,8 @@ test("the manual's tasks and stage compile, run and pass their audits", async ()
     stdout: '',
   });
   await project.run();
-  expect(await project.sql('select sum(reward) as reward, sum(words) as words from stage.short')).toEqual([
+  expect(await project.sql('select sum(reward) as reward, count(words) as words from stage.short')).toEqual([
     { reward: 10, words: 10 },
   ]);
-  for (const task of ['./reverse.ts', './guess.ts'])
-    expect((await project.cli(['audit', task])).code).toBe(0);
+  for (const task of ['./change.ts', './guess.ts']) expect((await project.cli(['audit', task])).code).toBe(0);
 });

@@ -21,7 +21,7 @@ export default defineTask({
   options: {
     prompt: {
       reasoningIn,
-      instruction: z.string().optional().describe('In place of the usual one, before the context'),
+      instruction: z.string().optional().describe('In place of the usual one, after the context'),
     },
     score: { mode },
   },
@@ -30,7 +30,7 @@ export default defineTask({
   // One context can go on in several true ways.
   fingerprint: (data) => ({ question: canonicalJson(data), answer: '', group: data.context.trim() }),
   prompt: ({ context }, options) =>
-    `${options.instruction ?? INSTRUCTIONS[options.reasoningIn]}\n\n${context}`.trimStart(),
+    `${context}\n\n${options.instruction ?? INSTRUCTIONS[options.reasoningIn]}`.trimEnd(),
   answer: ({ target }) => target,
   score: (data, reply, { options, models }) =>
     vrCli(models.reference, { ...data, reasoning: reasoningOf(reply, options), mode: options.mode }),

@@ -24,7 +24,7 @@ function faultOf(title: string, selftext: string, votes: number, minScore: numbe
     'unreadable score': Number.isNaN(votes),
     [`score below ${minScore}`]: votes < minScore,
     'the title does not start with What, Why or How': !/^(?:What|Why|How)/.test(title),
-    'the title does not end in a question mark': !/\? *$/.test(title),
+    'the title does not end in a question mark': !title.endsWith('?'),
     'the title has a bracket': /[([]/.test(title),
     'blank selftext': selftext.trim() === '',
     'removed or deleted': /^\s*\[(?:removed|deleted)\]\s*$/.test(selftext),
@@ -43,7 +43,7 @@ export function readJoke(row: Row, { minScore }: { minScore: number }): Joke | D
   }
   // A spreadsheet may write the votes as 1,147.
   const votes = Number(String(score).replace(/,(?=\d{3}\b)/g, ''));
-  const fault = faultOf(title.trimStart(), selftext, votes, minScore);
+  const fault = faultOf(title.trim(), selftext, votes, minScore);
   return fault ? drop(fault) : { setup: title.trim(), punchline: selftext.trim() };
 }
 

@@ -32,7 +32,7 @@ export default defineTask({
     writes: { setup: 'setup', punchline: 'punchline' },
   },
   fingerprint: jokeFingerprint,
-  prompt: ({ setup }, options) => `${INSTRUCTIONS[options.reasoningIn]}\n\n${setup}`,
+  prompt: ({ setup }, options) => `${setup}\n\n${INSTRUCTIONS[options.reasoningIn]}`,
   answer: ({ punchline }) => punchline,
   score: ({ setup, punchline }, reply, { options, models }) =>
     vrCli(models.reference, {

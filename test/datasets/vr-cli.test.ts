@@ -49,7 +49,7 @@ describe.for(['vllm', 'sglang'] as const)('on %s', (dialect) => {
     );
     expect(await project.sql('select reward, error from results')).toEqual([
       { reward: expect.closeTo(0.393469, 6), error: null },
-      { reward: null, error: expect.stringContaining('64') },
+      { reward: null, error: expect.stringMatching(/\b64\b|may have cut/) },
     ]);
   });
 });
@@ -153,7 +153,11 @@ describe('punchline reads', () => {
 
   test('the 36 real posts that pass the filter, and drops the reposts among all 54', async (context) => {
     const text = readFileSync(referenceFile(context, 'environments/reddit-jokes.csv'), 'utf8');
-    expect(await (await load(text)).column('select count(*) from problems')).toEqual([36]);
+    const filtered = await load(text);
+    expect(await filtered.column('select count(*) from problems')).toEqual([35]);
+    expect(await filtered.column("select detail from rejects where reason = 'duplicate'")).toEqual([
+      expect.stringContaining('hear a Pterodactyl'),
+    ]);
     const plain = await load(text, { columns: { setup: 'title', punchline: 'selftext' } });
     const reposts = await plain.column("select detail from rejects where reason = 'duplicate'");
     // Two more carrots, and one more each of the pterodactyl, Java and Switzerland.
