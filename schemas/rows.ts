@@ -83,6 +83,7 @@ export const scoreFieldsSchema = z.strictObject({
   extracted: z.string().nullable(),
   error_type: z.string().nullable(),
   error: z.string().nullable(),
+  judge_explanation: z.string().nullish(),
 });
 export type ScoreFields = z.infer<typeof scoreFieldsSchema>;
 
@@ -110,7 +111,7 @@ export type Step = z.infer<typeof stepSchema>;
 
 /** `criteria` is JSON, since Python's `datasets` cannot load a Parquet map. */
 const stepScoreSchema = scoreFieldsSchema
-  .omit({ error: true })
+  .omit({ error: true, judge_explanation: true })
   .extend({ criteria: z.unknown(), info: z.unknown() });
 
 /** What `rollout` and `score` add for tasks that take several turns. */
@@ -132,7 +133,11 @@ export type Rollout = Problem & ReplyFields;
 export type Result = Rollout & ScoreFields;
 
 /** The ids of a text's tokens, and the natural logarithm of each one's probability. */
-export const logprobsSchema = z.strictObject({ tokens: z.array(z.int()), values: z.array(z.number()) });
+export const logprobsSchema = z.strictObject({
+  /** Null only for a sampled reply from a server that gives no ids. */
+  tokens: z.array(z.int()).nullable(),
+  values: z.array(z.number()),
+});
 export type Logprobs = z.infer<typeof logprobsSchema>;
 
 /** One line of the journal. `reply` is as the server sent it, think tags included. */
@@ -177,4 +182,7 @@ export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
   'run',
   'stage',
   'split',
+  'control_reward',
+  'written_by',
+  'logprobs',
 ]);

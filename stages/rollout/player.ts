@@ -4,7 +4,14 @@ import { settingError } from '../../schemas/errors.ts';
 import { type ChatRequest, type ModelSettings, samplingOf } from '../../schemas/model.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
-import { columnsFor, type Message, type Outcome, type Problem, type Step } from '../../schemas/rows.ts';
+import {
+  columnsFor,
+  type Logprobs,
+  type Message,
+  type Outcome,
+  type Problem,
+  type Step,
+} from '../../schemas/rows.ts';
 import { policyNames } from '../../schemas/task.ts';
 import { type Calls, checkBudgeted, checkModelName } from '../calls.ts';
 import type { Numbered } from '../extend.ts';
@@ -26,7 +33,12 @@ export interface Turn {
   position: number;
 }
 
-export type Finish = (turn: Turn, outcome: Outcome, lasting: boolean, episode?: Step[]) => void;
+export type Finish = (
+  turn: Turn,
+  outcome: Outcome & { logprobs?: Logprobs },
+  lasting: boolean,
+  episode?: Step[],
+) => void;
 
 /** A model of the pipeline, ready to play. */
 export type Player = { name: string } & (
@@ -39,10 +51,12 @@ export interface Play {
   key: unknown;
   /** The columns that it reads. */
   reads: Columns;
+  /** Whether its replies come with their tokens' log-probabilities. */
+  hasLogprobs?: boolean;
   /** The calls that it can have under way at once. */
   concurrency: number;
   /** Calls `finish` for each turn as it ends. It settles only when no turn is still under way. */
-  run(turns: Turn[], calls: Calls, finish: Finish): Promise<void>;
+  run(turns: Turn[], calls: Calls, finish: Finish): Promise<unknown>;
 }
 
 /** Gives nothing for an optional model that is not to be had. */
@@ -56,13 +70,14 @@ export async function openPlayer(
   if (declared.provider === 'column' || declared.provider === 'scripted') return { name, ...declared };
   const model = await context.model(name);
   if (!model) return undefined;
-  if (context.hasBudget) checkBudgeted(model, settings.maxTokens);
+  if (context.hasBudget) checkBudgeted(model, settings.maxTokens !== undefined);
   if (declared.provider === 'local' && (settings.extraBody || settings.reasoningEffort)) {
     throw settingError(
       [],
       `The local model "${name}" takes no "extraBody" or "reasoningEffort". Set them on the other models.`,
     );
   }
+  model.provider.check?.(settings);
   return { name, provider: declared.provider, model };
 }
 
@@ -94,8 +109,3 @@ export const codeKey = (origins: Origins): unknown =>
     setup.code.hash,
     setup.options('problem', 'prompt').key,
   ]);
-
-/** Like `Promise.all`, but it throws only once nothing is under way. */
-export async function allEnded(work: Promise<void>[]): Promise<void> {
-  for (const result of await Promise.allSettled(work)) if (result.status === 'rejected') throw result.reason;
-}
