@@ -10,6 +10,7 @@ const NAMES = [
   'slots',
   'rerun',
   'memory',
+  'export',
   'checker',
   'hanabi-engine',
   'hanabi-bots',
@@ -25,7 +26,11 @@ program
   .name('node bench/run.mjs')
   .description('Run the named benchmarks, or all, and print Markdown. Run "npm run build" first.')
   .addArgument(new Argument('[names...]', 'the benchmarks to run').choices(NAMES))
-  .option('--rows <n>', 'rows in place of the full size (for memory, the larger of its two sizes)', count)
+  .option(
+    '--rows <n>',
+    'rows in place of the full size (for memory and export, the larger of its two sizes)',
+    count,
+  )
   .option('--repeat <n>', 'runs to take the median of', count)
   .addHelpText(
     'after',

@@ -152,6 +152,7 @@ test("tokens and masks equal those from Python's tokenizer, by Atropos's own cod
       "I'll",
       "'S",
       '3.14159',
+      '²',
       '<|im_end|>',
       '{{ x }}',
       '日本語',

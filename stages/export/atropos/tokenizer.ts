@@ -37,6 +37,18 @@ function namedTokens(config: Config): Config {
   return Object.fromEntries(texts.filter(([, text]) => typeof text === 'string'));
 }
 
+/** To Python's tokenizers "²" is a digit, where this library's rule for digits knows only 0 to 9. */
+function withAllDigits(vocabulary: Config): Config {
+  function mend(rule: unknown): unknown {
+    if (!isPlainObject(rule)) return rule;
+    if (Array.isArray(rule.pretokenizers)) return { ...rule, pretokenizers: rule.pretokenizers.map(mend) };
+    if (rule.type !== 'Digits') return rule;
+    const pattern = { Regex: rule.individual_digits ? '\\p{N}' : '\\p{N}+' };
+    return { type: 'Split', pattern, behavior: 'Isolated', invert: false };
+  }
+  return { ...vocabulary, pre_tokenizer: mend(vocabulary.pre_tokenizer) };
+}
+
 /** Opens the files that Python's `transformers` saves, by their folder or hub name. */
 export async function openTokenizer(
   name: string,
@@ -61,7 +73,7 @@ export async function openTokenizer(
     const source = templateFile ?? defaultTemplate(config);
     if (typeof source !== 'string') throw new Error('It has no chat template');
     const template = new Template(source);
-    const tokenizer = new Tokenizer(JSON.parse(vocabulary) as Config, config);
+    const tokenizer = new Tokenizer(withAllDigits(JSON.parse(vocabulary) as Config), config);
     const named = { ...namedTokens(JSON.parse(specials) as Config), ...namedTokens(config) };
     const added = tokenizer.get_added_tokens_decoder();
     return {
