@@ -19,16 +19,17 @@ function inputsOf(run: ExportRun): ShardSet[] {
   return prepare ? [{ shards: run.output.inOrder(), columns: prepare.shape.columns }] : inputSets(run);
 }
 
-/** Counts each export's rows, so that gates can read them. */
+/** Counts each export's rows, so that gates can read them. If only a gate can still hold them back, it also stages them. */
 export async function surveyExports(
   runs: readonly StageRun[],
+  { reason, limit }: Manifest,
   note: (message: string) => void,
 ): Promise<Surveys> {
   const surveys: Surveys = new Map();
   for (const run of exportsOf(runs)) {
     const inputs = inputsOf(run);
     const built = await run.cached<Survey>([run.stage.key, inputs], async () => {
-      const survey = await run.stage.survey(inputs);
+      const survey = await run.stage.survey(inputs, reason === null && limit === null);
       return { shards: [], tally: survey.tally, detail: survey };
     });
     run.emit(built, []);
@@ -69,41 +70,41 @@ export async function publishExports(
 ): Promise<void> {
   const staged: { run: ExportRun; key: string; record: ExportRecord }[] = [];
   const due: ExportRun[] = [];
-  try {
-    for (const run of exportsOf(runs)) {
-      const { target } = run.stage;
-      const { name } = run.record;
-      const survey = surveys?.get(run);
-      const rows = survey?.rows ?? 0;
-      const record = {
-        stage: name,
-        path: target.path,
-        rows,
-        published: false,
-        reason: obstacle(run, manifest, rows),
-      };
-      manifest.exports.push(record);
-      if (record.reason || !survey) continue;
-      due.push(run);
-      const inputs = inputsOf(run);
-      const counts = stepsOf(manifest, name).map(({ tally }) => [tally.kept, tally.dropped, tally.failed]);
-      // The card tells of settings and counts that may change while the rows do not.
-      const key = run.hashKey([run.stage.key, inputs, recipeOf(manifest, name), counts]);
-      record.published = target.isCurrent(key);
-      if (record.published) continue;
-      staged.push({ run, key, record });
-      target.begin();
-      await run.stage.write(inputs, manifest, survey);
-      interrupted.throwIfAborted();
-    }
-    // The run may have taken hours since the first check, and one refusal must hold back every export.
-    for (const { run } of staged) run.stage.target.check();
-    for (const { run, key, record } of staged) {
-      await run.stage.target.publish(key);
-      record.published = true;
-    }
-  } finally {
-    for (const { run } of staged) run.stage.target.discard();
+  for (const run of exportsOf(runs)) {
+    const { target } = run.stage;
+    const { name } = run.record;
+    const survey = surveys?.get(run);
+    const rows = survey?.rows ?? 0;
+    const record = {
+      stage: name,
+      path: target.path,
+      rows,
+      published: false,
+      reason: obstacle(run, manifest, rows),
+    };
+    manifest.exports.push(record);
+    if (record.reason || !survey) continue;
+    due.push(run);
+    const inputs = inputsOf(run);
+    const counts = stepsOf(manifest, name).map(({ tally }) => [tally.kept, tally.dropped, tally.failed]);
+    // The card tells of settings and counts that may change while the rows do not.
+    const key = run.hashKey([run.stage.key, inputs, recipeOf(manifest, name), counts]);
+    record.published = target.isCurrent(key);
+    if (record.published) continue;
+    staged.push({ run, key, record });
+    await run.stage.write(inputs, manifest, survey);
+    interrupted.throwIfAborted();
+  }
+  // The run may have taken hours since the first check, and one refusal must hold back every export.
+  for (const { run } of staged) run.stage.target.check();
+  for (const { run, key, record } of staged) {
+    await run.stage.target.publish(key);
+    record.published = true;
   }
   for (const run of due) await run.stage.feed?.(inputsOf(run), notify);
+}
+
+/** Removes whatever was staged and not published. */
+export function discardExports(runs: readonly StageRun[]): void {
+  for (const { stage } of exportsOf(runs)) stage.target.discard();
 }

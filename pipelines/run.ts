@@ -16,7 +16,7 @@ import { type Pipeline, readPipeline, signedStages } from './file/pipeline.ts';
 import { ModelSet } from './model-set.ts';
 import { planStages } from './plan.ts';
 import { progressOf, type StageProgress } from './progress.ts';
-import { publishExports, surveyExports } from './publish.ts';
+import { discardExports, publishExports, surveyExports } from './publish.ts';
 import { StageRun } from './stage-run.ts';
 import { Stop } from './stop.ts';
 import { notesOn, tooManyFailures } from './verdict.ts';
@@ -132,6 +132,7 @@ class Run {
       await models.settled();
       clearInterval(saving);
       await this.conclude().catch((error: unknown) => stop.absorb(error));
+      discardExports(stages);
     } finally {
       endWatch();
       await Promise.all([models.close(), workers.close()]);
@@ -150,7 +151,7 @@ class Run {
     for (const run of stages) run.snapshot();
     manifest.notes.push(...notesOn(stages));
     manifest.reason = stop.reason ?? tooManyFailures(stages, pipeline.maxFailureRate) ?? null;
-    const surveys = stop.interrupted.aborted ? undefined : await surveyExports(stages, this.note);
+    const surveys = stop.interrupted.aborted ? undefined : await surveyExports(stages, manifest, this.note);
     if (manifest.reason) manifest.status = 'incomplete';
     else {
       manifest.gates = await runGates(pipeline.gates, shards, manifest);

@@ -120,8 +120,9 @@ export interface ExportStage {
   prepare?: ShardStage;
   /** Its rows, as a query over `input`. */
   query: string;
-  survey(inputs: ShardSet[]): Promise<Survey>;
-  /** Fills the target's staging folder. */
+  /** With `writes`, it also puts the data files in the target's staging folder. */
+  survey(inputs: ShardSet[], writes: boolean): Promise<Survey>;
+  /** Completes the staging folder. */
   write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void>;
   /** Sends the published rows on to a trainer. */
   feed?(inputs: ShardSet[], notify: (message: string) => void): Promise<void>;

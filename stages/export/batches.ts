@@ -12,9 +12,9 @@ import {
 } from '../../store/shards.ts';
 import { conform, quotePath, quoteText } from '../../store/sql.ts';
 
-/** The most input that goes into one file. DuckDB may hold all of it at once, so bytes are counted unpacked. */
+/** The most input that goes into one file. DuckDB holds all of it at once, so bytes are counted unpacked. */
 const FILE_ROWS = 100_000;
-const FILE_BYTES = 128 * 1024 * 1024;
+const FILE_BYTES = 64 * 1024 * 1024;
 
 interface Piece {
   shard: Shard;

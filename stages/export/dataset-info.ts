@@ -9,11 +9,11 @@ export interface DatasetEntry {
 
 /** LLaMA-Factory takes one file or a whole folder as a dataset, and our splits share a folder. So each file has an entry. */
 export const datasetEntries = (stage: string, { splits }: Survey, extension: string): DatasetEntry[] =>
-  splits.flatMap(({ name: split, batches }) =>
-    batches.map((_, index) => ({
-      name: `${stage}_${split}${batches.length > 1 ? `_${index}` : ''}`,
+  splits.flatMap(({ name: split, files }) =>
+    Array.from({ length: files }, (_, index) => ({
+      name: `${stage}_${split}${files > 1 ? `_${index}` : ''}`,
       split,
-      file: dataFile(split, index, batches.length, extension),
+      file: dataFile(split, index, files, extension),
     })),
   );
 

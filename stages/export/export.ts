@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { rename, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { atSetting, settingError } from '../../schemas/errors.ts';
 import type { Manifest } from '../../schemas/manifest.ts';
@@ -20,7 +20,7 @@ import { dataFile, FILE_KINDS } from './files.ts';
 import { FORMATS } from './formats/index.ts';
 import { type Preparation, preparingStage } from './prepare.ts';
 import { queriesOf } from './queries.ts';
-import { type Survey, surveyor } from './survey.ts';
+import { type Survey, Surveyor } from './survey.ts';
 
 type Settings = SettingsOf<'export'>;
 
@@ -60,7 +60,6 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   const columns = await describeQuery(context, () => blank);
   const kind = FILE_KINDS[settings.file];
   const cells = (query: string): string => kind.cells?.(query, columns) ?? query;
-  const surveyOf = surveyor(format, settings, shape, queries.judged);
 
   // A run has one input, so the batches are worked out once.
   let batching: Promise<string[]> | undefined;
@@ -82,16 +81,33 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     });
   }
 
-  async function write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void> {
-    const all = await batches(inputs);
-    for (const { name, batches: held } of survey.splits) {
-      for (const [index, batch] of held.entries()) {
+  let isStaged = false;
+  /** Reading the rows is much of the work, so one pass both surveys and writes them. */
+  async function pass(inputs: ShardSet[], writes: boolean): Promise<Survey> {
+    const surveyor = new Surveyor(format, settings, shape);
+    const path = (split: string, index: number, count = 0): string =>
+      join(target.staging, dataFile(split, index, count, settings.file));
+    if (writes) target.begin();
+    for (const batch of await batches(inputs)) {
+      await shards.database.session(async (session) => {
+        await session.run(queries.load(batch));
+        const files = await surveyor.add(session);
+        if (!writes) return;
         context.stopped.throwIfAborted();
-        const path = join(target.staging, dataFile(name, index, held.length, settings.file));
-        const rows = cells(over(all[batch] as string, queries.ofSplit(name)));
-        await shards.database.session((session) => kind.write(session, rows, path));
-      }
+        for (const [split, index] of files)
+          await kind.write(session, cells(queries.ofLoaded(split)), path(split, index));
+      });
     }
+    const survey = surveyor.finish();
+    for (const { name, files } of writes ? survey.splits : []) {
+      for (let index = 0; index < files; index++) await rename(path(name, index), path(name, index, files));
+    }
+    isStaged = writes;
+    return survey;
+  }
+
+  async function write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void> {
+    if (!isStaged) await pass(inputs, true);
     // In a CSV file lists are text, which LLaMA-Factory would misread.
     const layout = settings.file === 'csv' ? undefined : format.datasetInfo?.(shape);
     const entries = layout ? datasetEntries(stage, survey, settings.file) : [];
@@ -108,7 +124,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     target,
     prepare: preparingStage(steps),
     query: queries.all,
-    survey: async (inputs) => surveyOf(shards, await batches(inputs)),
+    survey: pass,
     write,
     feed:
       settings.feed === undefined

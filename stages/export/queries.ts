@@ -1,8 +1,10 @@
+import { quoteName } from '../../schemas/columns.ts';
 import type { ExportOptions } from '../../schemas/export.ts';
 import { quoteText } from '../../store/sql.ts';
-import { episodicOrigins } from '../shape.ts';
+import { episodicOrigins, isAtLeast } from '../shape.ts';
 import type { Shape } from '../stage.ts';
-import { dialogueSql } from './dialogue.ts';
+import { over } from './batches.ts';
+import { completionLength, dialogueSql, lengthSql } from './dialogue.ts';
 import type { Format } from './formats/format.ts';
 import { type Faults, reasonSql } from './units.ts';
 
@@ -49,14 +51,33 @@ export function examplesSql(format: Format, options: ExportOptions, shape: Shape
   return `(select *, coalesce(${reasons.join(', ')}) as _unfit from (select *, ${split}, ${dialogue} from input))`;
 }
 
-/** An export as SQL over `input`. */
+/** What the survey measures, worked out while the texts are at hand. */
+function measuresSql(
+  { unit: { reads } }: Format,
+  options: ExportOptions,
+  { kind, columns }: Shape,
+): Record<string, string> {
+  const earlier = columns._earlier ? ' or len([1 for m in _earlier if m.reasoning is not null]) > 0' : '';
+  return {
+    ...(kind !== 'table' && { _prompt_length: lengthSql(reads ? '_prompt' : 'messages') }),
+    ...(!reads && isAtLeast(kind, 'rollouts') && { _reply_length: 'length(reply)' }),
+    ...(reads === 'replies' && {
+      _reply_length: completionLength(options),
+      _has_reasoning: `reasoning is not null${earlier}`,
+    }),
+  };
+}
+
+/** An export as SQL. */
 export interface Queries {
-  /** Each of our rows, with the `_reason` to leave it out. */
-  judged: string;
-  /** The rows of the files, in no order. */
+  /** The rows of the files, over `input`, in no order. */
   all: string;
-  /** Those of one split, in their order, with any further columns. */
+  /** Those of one split, over `input`, in their order, with any further columns. */
   ofSplit(name: string, more?: string): string;
+  /** Statements that read a batch, once, into the session's `judged`: each of our rows with the `_reason` to leave it out. */
+  load(batch: string): string;
+  /** The rows of one split, over `judged`, in their order. */
+  ofLoaded(name: string): string;
 }
 
 export function queriesOf(
@@ -66,17 +87,39 @@ export function queriesOf(
   shuffleSeed: string | undefined,
 ): Queries {
   const { unit } = format;
-  const judged = `(${unit.judge(examplesSql(format, options, shape), options, shape.columns)})`;
+  const measures = measuresSql(format, options, shape);
+  const plain = [
+    ...Object.keys(shape.columns)
+      .filter((name) => unit.keeps?.includes(name) ?? true)
+      .map(quoteName),
+    ...(unit.reads ? ['_prompt'] : []),
+    ...(unit.reads === 'replies' ? ['_completion'] : []),
+    '_split',
+    '_unfit',
+  ];
+  const measured = Object.entries(measures).map(([name, sql]) => `${sql} as ${name}`);
+  const examples = `(select ${[...plain, ...measured].join(', ')} from ${examplesSql(format, options, shape)})`;
+  const judge = (rows: string): string => `(${unit.judge(rows, options, shape.columns)})`;
+
+  // Windows copy every column that passes through them, so the verdicts are reached without the texts and joined to them after.
+  const judging = unit.isGrouped
+    ? `create temp table verdicts as select * exclude (${[...plain, ...Object.keys(measures)].join(', ')})
+        from ${judge('(select *, _examples.rowid as _at from examples _examples)')};
+      create temp view judged as from examples join verdicts on examples.rowid = _at`
+    : `create temp view judged as from ${judge('examples')}`;
+
   const selected = format.select(shape, options);
-  const gathered = (condition: string): string =>
+  const gathered = (judged: string, condition: string): string =>
     `(${unit.gather(`(select * from ${judged} where _reason is null and ${condition})`)})`;
   // Where nothing is grouped, DuckDB keeps the order of the input.
   const inOrder = unit.isGrouped ? 'order by _row.origin, _row.ordinal, _id' : '';
   const order = shuffleSeed === undefined ? inOrder : `order by md5_number(${quoteText(shuffleSeed)} || _id)`;
+  const ordered = (judged: string, name: string, more?: string): string =>
+    `select ${selected}${more ? `, ${more}` : ''} from ${gathered(judged, `_split = ${quoteText(name)}`)} _row ${order}`;
   return {
-    judged,
-    all: `select ${selected} from ${gathered('true')}`,
-    ofSplit: (name, more) =>
-      `select ${selected}${more ? `, ${more}` : ''} from ${gathered(`_split = ${quoteText(name)}`)} _row ${order}`,
+    all: `select ${selected} from ${gathered(judge(examples), 'true')}`,
+    ofSplit: (name, more) => ordered(judge(examples), name, more),
+    load: (batch) => `create temp table examples as ${over(batch, `from ${examples}`)}; ${judging}`,
+    ofLoaded: (name) => ordered('judged', name),
   };
 }

@@ -2,23 +2,21 @@ import { UsageError } from '../../schemas/errors.ts';
 import type { ExportOptions } from '../../schemas/export.ts';
 import { countReason, emptyTally, type Tally } from '../../schemas/tally.ts';
 import { formatCount } from '../../schemas/text.ts';
-import type { Shards } from '../../store/shards.ts';
+import type { Session } from '../../store/database.ts';
 import { isAtLeast } from '../shape.ts';
 import type { Shape } from '../stage.ts';
-import { over } from './batches.ts';
-import { completionLength, lengthSql } from './dialogue.ts';
 import { type Distribution, Histogram } from './distribution.ts';
 import type { Format } from './formats/format.ts';
 import { UNITS } from './units.ts';
 
-/** What an export holds. It is known before any file is written. */
+/** What an export holds. */
 export interface Survey {
   /** Of our rows. Several of those make one pair or group. */
   tally: Tally;
   /** Rows of the files. */
   rows: number;
-  /** Largest first, each with the batches that hold any of its rows. */
-  splits: { name: string; rows: number; batches: number[] }[];
+  /** Largest first. */
+  splits: { name: string; rows: number; files: number }[];
   players: { model: string; provider: string; rows: number }[];
   distributions: (Distribution & { name: string })[];
   shares: { name: string; count: number; of: number }[];
@@ -45,13 +43,12 @@ const NO_REASONING = 'Replies with no reasoning';
 const holdsReplies = ({ unit }: Format, { kind }: Shape): boolean =>
   unit.reads === 'replies' || (unit === UNITS.row && isAtLeast(kind, 'rollouts'));
 
-function measuresOf(format: Format, options: ExportOptions, shape: Shape): Named {
-  const { reads } = format.unit;
+function measuresOf(format: Format, shape: Shape): Named {
   if (shape.kind === 'table') return [];
-  const measures: Named = [['Prompt, in characters', lengthSql(reads ? '_prompt' : 'messages')]];
+  const measures: Named = [['Prompt, in characters', '_prompt_length']];
   if (!holdsReplies(format, shape)) return measures;
   measures.push(
-    ['Reply, in characters', reads ? completionLength(options) : 'length(reply)'],
+    ['Reply, in characters', '_reply_length'],
     shape.columns._encoded
       ? ['Both, in tokens', 'len(_encoded.tokens)']
       : ['Both, in tokens as the server counted them', 'input_tokens + output_tokens'],
@@ -60,10 +57,9 @@ function measuresOf(format: Format, options: ExportOptions, shape: Shape): Named
   return measures;
 }
 
-function sharesOf(format: Format, options: ExportOptions, { columns }: Shape): Named {
-  const earlier = columns._earlier ? ' and len([1 for m in _earlier if m.reasoning is not null]) = 0' : '';
+function sharesOf(format: Format, options: ExportOptions): Named {
   return Object.entries({
-    ...(format.unit.reads === 'replies' && { [NO_REASONING]: `reasoning is null${earlier}` }),
+    ...(format.unit.reads === 'replies' && { [NO_REASONING]: 'not _has_reasoning' }),
     ...format.unit.shares,
     ...format.shares?.(options),
   });
@@ -81,66 +77,79 @@ function reasoningNotes(shares: Survey['shares'], { reasoning }: ExportOptions):
   return isExpected ? [] : [`${formatCount(count)} of ${formatCount(of)} replies have no reasoning.`];
 }
 
-/** Plans the one pass that counts an export's rows and measures them. */
-export function surveyor(
-  format: Format,
-  options: ExportOptions,
-  shape: Shape,
-  judged: string,
-): (shards: Shards, batches: string[]) => Promise<Survey> {
-  const measures = measuresOf(format, options, shape);
-  const conditions = sharesOf(format, options, shape);
-  const hasPlayers = holdsReplies(format, shape);
-  const list = (named: Named, each: (sql: string) => string): string =>
-    `[${named.map(([, sql]) => each(sql)).join(', ')}]`;
-  const query = `select _reason as reason, _split as split, ${hasPlayers ? 'model, provider' : 'null as model'},
-    count(*) as count, count(*) filter (_leads) as leads,
-    ${list(measures, (sql) => `histogram(round((${sql})::double, ${Histogram.DIGITS}))`)} as histograms,
-    ${list(measures, (sql) => `sum((${sql})::double)`)} as sums,
-    ${list(conditions, (sql) => `{'count': count(*) filter (${sql}), 'of': count(${sql})}`)} as shares
-    from ${judged} group by 1, 2, 3${hasPlayers ? ', 4' : ''} order by 1, 2, 3`;
+const listSql = (named: Named, each: (sql: string) => string): string =>
+  `[${named.map(([, sql]) => each(sql)).join(', ')}]`;
 
-  return async (shards, batches) => {
-    const tally = emptyTally();
-    const splits = new Map<string, Survey['splits'][number]>();
-    const players = new Map<string, Survey['players'][number]>();
-    const histograms = measures.map(([name]) => ({ name, histogram: new Histogram() }));
-    const shares = conditions.map(([name]) => ({ name, count: 0, of: 0 }));
+/** Counts and measures an export's rows, a batch at a time. */
+export class Surveyor {
+  private readonly query: string;
+  private readonly tally = emptyTally();
+  private readonly splits = new Map<string, Survey['splits'][number]>();
+  private readonly players = new Map<string, Survey['players'][number]>();
+  private readonly histograms: { name: string; histogram: Histogram }[];
+  private readonly shares: Survey['shares'];
 
-    function keep({ split: name, model, provider, count, leads, ...measured }: Counts, batch: number): void {
+  constructor(
+    format: Format,
+    private readonly options: ExportOptions,
+    shape: Shape,
+  ) {
+    const measures = measuresOf(format, shape);
+    const conditions = sharesOf(format, options);
+    this.histograms = measures.map(([name]) => ({ name, histogram: new Histogram() }));
+    this.shares = conditions.map(([name]) => ({ name, count: 0, of: 0 }));
+    const players = holdsReplies(format, shape) ? 'model, provider' : 'null as model, null as provider';
+    this.query = `select _reason as reason, _split as split, ${players}, count(*) as count, count(*) filter (_leads) as leads,
+      ${listSql(measures, (sql) => `histogram(round((${sql})::double, ${Histogram.DIGITS}))`)} as histograms,
+      ${listSql(measures, (sql) => `sum((${sql})::double)`)} as sums,
+      ${listSql(conditions, (sql) => `{'count': count(*) filter (${sql}), 'of': count(${sql})}`)} as shares
+      from judged group by 1, 2, 3, 4 order by 1, 2, 3`;
+  }
+
+  /** Takes in the session's `judged`. For each split with rows in it, gives the number of their file. */
+  async add(session: Session): Promise<Map<string, number>> {
+    const files = new Map<string, number>();
+    for (const counts of await session.objects<Counts>(this.query)) {
+      const { reason, count, split: name } = counts;
+      if (reason !== null) {
+        countReason(this.tally, { fate: 'dropped', reason, count, examples: [] });
+        continue;
+      }
       checkSplit(name);
-      tally.kept += count;
-      const split = splits.get(name) ?? { name, rows: 0, batches: [] };
-      split.rows += leads;
-      if (split.batches.at(-1) !== batch) split.batches.push(batch);
-      splits.set(name, split);
-      if (model !== null)
-        players.set(model, { model, provider, rows: (players.get(model)?.rows ?? 0) + count });
-      for (const [index, { histogram }] of histograms.entries())
-        histogram.add(measured.histograms[index] ?? {}, measured.sums[index] ?? 0);
-      for (const [index, share] of shares.entries()) {
-        share.count += measured.shares[index]?.count ?? 0;
-        share.of += measured.shares[index]?.of ?? 0;
-      }
+      const split = this.splits.get(name) ?? { name, rows: 0, files: 0 };
+      this.splits.set(name, split);
+      if (!files.has(name)) files.set(name, split.files++);
+      split.rows += counts.leads;
+      this.keep(counts);
     }
+    return files;
+  }
 
-    for (const [index, batch] of batches.entries()) {
-      for (const counts of await shards.read<Counts>(over(batch, query))) {
-        if (counts.reason === null) keep(counts, index);
-        else
-          countReason(tally, { fate: 'dropped', reason: counts.reason, count: counts.count, examples: [] });
-      }
-    }
+  finish(): Survey {
+    const { tally, shares } = this;
+    const splits = [...this.splits.values()].sort((a, b) => b.rows - a.rows);
     return {
       tally,
-      rows: [...splits.values()].reduce((sum, { rows }) => sum + rows, 0),
-      splits: [...splits.values()].sort((a, b) => b.rows - a.rows),
-      players: [...players.values()],
-      distributions: histograms.flatMap(({ name, histogram }) =>
+      rows: splits.reduce((sum, { rows }) => sum + rows, 0),
+      splits,
+      players: [...this.players.values()],
+      distributions: this.histograms.flatMap(({ name, histogram }) =>
         histogram.count > 0 ? { name, ...histogram.describe() } : [],
       ),
       shares,
-      notes: reasoningNotes(shares, options),
+      notes: reasoningNotes(shares, this.options),
     };
-  };
+  }
+
+  private keep({ model, provider, count, histograms, sums, shares }: Counts): void {
+    this.tally.kept += count;
+    if (model !== null)
+      this.players.set(model, { model, provider, rows: (this.players.get(model)?.rows ?? 0) + count });
+    for (const [index, { histogram }] of this.histograms.entries())
+      histogram.add(histograms[index] ?? {}, sums[index] ?? 0);
+    for (const [index, share] of this.shares.entries()) {
+      share.count += shares[index]?.count ?? 0;
+      share.of += shares[index]?.of ?? 0;
+    }
+  }
 }

@@ -1,7 +1,6 @@
 import type { Columns } from '../../schemas/columns.ts';
 import type { ExportOptions } from '../../schemas/export.ts';
 import { quoteText } from '../../store/sql.ts';
-import { completionLength } from './dialogue.ts';
 
 /** SQL conditions, each with the reason that it gives to leave a row out. The first that holds counts. */
 export type Faults = [condition: string, reason: string][];
@@ -17,6 +16,8 @@ export interface Unit {
   options: (keyof ExportOptions)[];
   /** It is made of prompts, or of prompts with their replies. */
   reads?: 'prompts' | 'replies';
+  /** The columns of ours that it needs besides the messages, if not all. */
+  keeps?: string[];
   /** All rows of a problem must be seen together. */
   isGrouped: boolean;
   /** Given rows with `_split` and `_unfit`, it adds `_reason`, and `_leads` on one for each row of the file. */
@@ -28,9 +29,21 @@ export interface Unit {
 }
 
 const REPLY_OPTIONS: Unit['options'] = ['system', 'shuffle', 'include', 'reasoning', 'reasoningKey'];
+const PROBLEM_COLUMNS = ['origin', 'ordinal', 'problem_id', 'rollout_id'];
+const REPLY_COLUMNS = [
+  ...PROBLEM_COLUMNS,
+  'model',
+  'provider',
+  'reward',
+  'correct',
+  'input_tokens',
+  'output_tokens',
+];
 const DEFAULT_GAP = 0.1;
 /** 0.3 - 0.2 falls a little short of 0.1. */
 const ROUNDING = 1e-9;
+
+const WHOLE = 'rows between unbounded preceding and unbounded following';
 
 const asTheyAre = (rows: string): string => `select *, _unfit as _reason, true as _leads from ${rows}`;
 
@@ -40,21 +53,27 @@ function firstOfEach(rows: string, _: ExportOptions, columns: Columns): string {
   return `select *, coalesce(_unfit, ${reasonSql([[repeats, 'repeats a problem']])}) as _reason, true as _leads from ${rows}`;
 }
 
+/** DuckDB's `trim` reads the whole text, so it is asked only where there is something to trim. */
+const trimmed = (text: string): string =>
+  `if(ascii(${text}) <= 32 or ${text} like '% ' or ${text} like ${quoteText('%\n')}, trim(${text}, ${quoteText(' \t\r\n')}), ${text})`;
+
 /** The best reply meets the worst, the second best the second worst, and so on. Equal replies count as one, at their mean reward. */
-function pairUp(rows: string, options: ExportOptions): string {
-  const { pairs = 1, minGap = DEFAULT_GAP } = options;
-  const keyed = `select *, hash(problem_id, _split, _prompt) as _group, ${completionLength(options)} as _length,
-    hash([struct_update(m, content := trim(m.content, ${quoteText(' \t\r\n')})) for m in _completion]) as _text from ${rows}`;
-  const merged = `select *, avg(reward) over same as _worth, row_number() over same > 1 as _repeats from (${keyed})
-    window same as (partition by _group, _unfit, _text order by rollout_id, reward rows between unbounded preceding and unbounded following)`;
-  const ranked = `select *, row_number() over rivals as _place, list({'worth': _worth, 'length': _length}) over rivals as _rivals from (${merged})
-    window rivals as (partition by _group, _unfit, _repeats order by _worth desc, rollout_id, _text rows between unbounded preceding and unbounded following)`;
-  const met = `select *, _rivals[-_place] as _other, least(_place, len(_rivals) + 1 - _place) as _pair from (${ranked})`;
+function pairUp(rows: string, { pairs = 1, minGap = DEFAULT_GAP }: ExportOptions): string {
+  const keyed = `select *, hash(problem_id, _split, _prompt) as _group,
+    hash([hash(struct_update(m, content := ${trimmed('m.content')})) for m in _completion]) as _text from ${rows}`;
+  const merged = `select *, avg(reward) over (same) as _worth, row_number() over (same order by rollout_id, reward) > 1 as _repeats
+    from (${keyed}) window same as (partition by _group, _unfit, _text)`;
+  const ranked = `select *, row_number() over rivals as _place, count(*) over rivals as _size,
+      max(_worth) over rivals - min(_worth) over rivals as _spread
+    from (${merged}) window rivals as (partition by _group, _unfit, _repeats order by _worth desc, rollout_id, _text ${WHOLE})`;
+  const met = `select *, least(_place, _size + 1 - _place) as _pair,
+      nth_value({'worth': _worth, 'length': _reply_length}, _size + 1 - _place) over rivals as _other
+    from (${ranked}) window rivals as (partition by _group, _unfit, _repeats order by _place ${WHOLE})`;
   const reason = reasonSql([
     ['_repeats', 'repeats a reply to the same prompt'],
-    ['len(_rivals) = 1', 'no other reply has the same prompt and system message'],
-    [`_rivals[1].worth - _rivals[-1].worth < ${ROUNDING}`, 'all replies to its prompt have the same reward'],
-    [`_pair > ${pairs} or 2 * _place = len(_rivals) + 1`, 'neither among the best nor among the worst'],
+    ['_size = 1', 'no other reply has the same prompt and system message'],
+    [`_spread < ${ROUNDING}`, 'all replies to its prompt have the same reward'],
+    [`_pair > ${pairs} or 2 * _place = _size + 1`, 'neither among the best nor among the worst'],
     [
       `abs(_worth - _other.worth) < ${Math.max(ROUNDING, minGap - ROUNDING)}`,
       `the gap in reward is below "minGap" (${minGap})`,
@@ -66,16 +85,13 @@ function pairUp(rows: string, options: ExportOptions): string {
 function groupUp(rows: string, { groupSize, system = 'keep' }: ExportOptions): string {
   const placed = `select *, row_number() over peers - 1 as _place, count(*) over peers as _size
     from (select *, hash(problem_id, _split${system === 'keep' ? ', system' : ''}) as _group from ${rows})
-    window peers as (partition by _group, _unfit order by model, sample, rollout_id rows between unbounded preceding and unbounded following)`;
+    window peers as (partition by _group, _unfit order by model, sample, rollout_id ${WHOLE})`;
   const size = groupSize ?? '_size';
   const reason = reasonSql([
     [`_place >= _size - _size % ${size}`, 'too few replies are left for a group of "groupSize"'],
   ]);
   return `select *, coalesce(_unfit, ${reason}) as _reason, _place // ${size} as _part, _place % ${size} = 0 as _leads from (${placed})`;
 }
-
-const leading = (columns: string[]): string =>
-  columns.map((name) => `any_value(${name}) filter (_leads) as ${name}`).join(', ');
 
 const withId =
   (id: string) =>
@@ -88,6 +104,7 @@ export const UNITS = {
   prompt: {
     options: ['system', 'shuffle'],
     reads: 'prompts',
+    keeps: [...PROBLEM_COLUMNS, 'task', 'answer', 'data'],
     isGrouped: true,
     judge: firstOfEach,
     gather: withId('problem_id'),
@@ -95,6 +112,7 @@ export const UNITS = {
   reply: {
     options: REPLY_OPTIONS,
     reads: 'replies',
+    keeps: REPLY_COLUMNS,
     isGrouped: false,
     judge: asTheyAre,
     gather: withId('rollout_id'),
@@ -102,22 +120,25 @@ export const UNITS = {
   pair: {
     options: [...REPLY_OPTIONS, 'pairs', 'minGap'],
     reads: 'replies',
+    keeps: REPLY_COLUMNS,
     isGrouped: true,
     judge: pairUp,
-    gather: (kept) => `select ${leading(['origin', 'ordinal', '_prompt'])}, _split, min(rollout_id) as _id,
-      any_value(_completion) filter (_leads) as _chosen, any_value(_completion) filter (not _leads) as _rejected
-      from ${kept} group by _group, _split, _pair`,
+    gather: (
+      kept,
+    ) => `select origin, ordinal, _split, rollout_id as _id, _prompt, _completion as _chosen, _rejected from ${kept}
+      join (select _group, _pair, _completion as _rejected from ${kept} where not _leads) using (_group, _pair) where _leads`,
     shares: {
-      'Pairs whose chosen reply is the longer': 'case when _leads then _length > _other.length end',
-      'Pairs whose chosen reply is the shorter': 'case when _leads then _length < _other.length end',
+      'Pairs whose chosen reply is the longer': 'case when _leads then _reply_length > _other.length end',
+      'Pairs whose chosen reply is the shorter': 'case when _leads then _reply_length < _other.length end',
     },
   },
   group: {
     options: [...REPLY_OPTIONS, 'groupSize'],
     reads: 'replies',
+    keeps: [...REPLY_COLUMNS, 'system', 'sample', '_encoded'],
     isGrouped: true,
     judge: groupUp,
-    gather: (kept) => `select ${leading(['origin', 'ordinal'])}, _split, min(rollout_id) as _id,
+    gather: (kept) => `select min(origin) as origin, min(ordinal) as ordinal, _split, min(rollout_id) as _id,
       list({'id': rollout_id, 'reward': reward, 'messages': _prompt || _completion, 'encoded': _encoded} order by _place) as _members
       from ${kept} group by _group, _split, _part`,
   },
