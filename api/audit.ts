@@ -6,13 +6,13 @@ import { UsageError } from '../schemas/errors.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
 import type { Played } from '../schemas/score.ts';
-import { policyNames, rolesIn } from '../schemas/task.ts';
+import { policyNames } from '../schemas/task.ts';
 import type { ProblemContent } from '../stages/jobs/problems.ts';
 import type { Workers } from '../stages/jobs/workers.ts';
 import { Scorer, wasDeclined } from '../stages/score/scorer.ts';
 import { TaskSetup } from '../stages/task-setup.ts';
 import { type AuditPlayer, auditPlayers, playAll } from './audit-players.ts';
-import type { LendingOptions, LentModels } from './lent-models.ts';
+import { type LendingOptions, LentModels, NoLender } from './lent-models.ts';
 import { sampleProblems } from './sample-problems.ts';
 
 /** Sums of weights are floats. */
@@ -43,7 +43,7 @@ async function meanRewards(
   problems: ProblemContent[],
   scorer: Scorer,
   workers: Workers,
-  lent?: LentModels,
+  lent: LentModels,
 ): Promise<(number | string)[]> {
   const replies = await Promise.all(
     players.map((player) => playAll(player, problems, scorer.setup, workers)),
@@ -52,7 +52,7 @@ async function meanRewards(
     data,
     replies: replies.map((played) => played[index] as Played),
   }));
-  const scores = await scorer.score(answered, lent?.calls());
+  const scores = await scorer.score(answered, lent.calls());
   return players.map(({ name }, at) => {
     const own = scores.filter((_, index) => index % players.length === at).map(({ fields }) => fields);
     const missing = own.filter(({ reward }) => reward === null);
@@ -66,9 +66,10 @@ async function check(
   setup: TaskSetup,
   workers: Workers,
   count: number,
-  lent?: LentModels,
+  lent: LentModels,
 ): Promise<Omit<AuditFinding, 'task'>[]> {
   const { task } = setup;
+  const roles = await lent.rolesFor(setup);
   const levels = task.generate && !task.examples ? LEVELS.map((_, index) => index + 1) : [0];
   const problems = (
     await Promise.all(levels.map((level) => sampleProblems(setup, workers, level, count)))
@@ -76,7 +77,7 @@ async function check(
   if (problems.length === 0)
     return [unchecked('all', 'The task has no "examples", and makes no problems by itself.')];
   const players = auditPlayers(setup);
-  const scorer = new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles: lent?.roles });
+  const scorer = new Scorer(setup, workers, { timeout: DEFAULT_ROW_TIMEOUT, roles });
   const rewards = await meanRewards(players, problems, scorer, workers, lent);
   const least =
     task.expertAtLeast ?? Object.values(scorer.weights).reduce((sum, weight) => sum + Math.max(0, weight), 0);
@@ -108,16 +109,11 @@ async function auditTask(
 ): Promise<AuditFinding[]> {
   const setup = await TaskSetup.of(await loadTask(reference, '.'), options.options ?? {}, '.');
   const task = setup.task.name;
-  const [role] = rolesIn('score', setup.needs.roles);
-  if (role && !options.pipeline)
-    return [{ task, ...unchecked('all', `It needs a "${role}". Lend it one with --pipeline.`) }];
-  const lent =
-    role && options.pipeline
-      ? await (await import('./lent-models.ts')).lendModels(setup, options.pipeline, options)
-      : undefined;
+  const lent = new LentModels(options);
   try {
     return (await check(setup, workers, options.count ?? 50, lent)).map((finding) => ({ task, ...finding }));
   } catch (error) {
+    if (error instanceof NoLender) return [{ task, ...unchecked('all', error.message) }];
     if (!(error instanceof UsageError)) throw error;
     return [
       {
@@ -130,7 +126,7 @@ async function auditTask(
       },
     ];
   } finally {
-    await lent?.close();
+    await lent.close();
   }
 }
 

@@ -1,13 +1,12 @@
-import { readPipeline } from '../pipelines/file/pipeline.ts';
-import { ModelSet } from '../pipelines/model-set.ts';
+import type { Pipeline } from '../pipelines/file/pipeline.ts';
+import type { ModelSet } from '../pipelines/model-set.ts';
 import { Stop } from '../pipelines/stop.ts';
-import { Halt } from '../schemas/errors.ts';
+import { Halt, UsageError } from '../schemas/errors.ts';
 import type { PipelineInput, SettingsOf } from '../schemas/pipeline.ts';
+import { rolesIn } from '../schemas/task.ts';
 import { Calls } from '../stages/calls.ts';
 import { Roles } from '../stages/roles.ts';
 import type { TaskSetup } from '../stages/task-setup.ts';
-import { newRunId } from '../store/runs.ts';
-import { Store } from '../store/store.ts';
 
 export interface LendingOptions {
   /** A pipeline whose models fill the task's roles, as its score stages bind them or by the role's own name. */
@@ -17,56 +16,89 @@ export interface LendingOptions {
   onMessage?(message: string): void;
 }
 
-export interface LentModels {
-  roles: Roles;
-  /** For one batch of rows. */
-  calls(): Calls;
-  close(): Promise<void>;
-}
+const SITE = { name: 'score', attempt: 0, count: () => undefined };
 
-/** A pipeline's models, outside a run. Their calls are journaled and budgeted like any other. */
-export async function lendModels(
-  setup: TaskSetup,
-  source: string | PipelineInput,
-  options: LendingOptions,
-): Promise<LentModels> {
-  const pipeline = await readPipeline(source);
-  const notify = options.onMessage ?? (() => undefined);
-  const store = new Store(options.store);
-  const stop = new Stop();
-  const release = await store.acquire(stop.interrupted, () =>
-    notify(`Waiting for another run on ${store.root} to end.`),
-  );
-  const models = new ModelSet(pipeline, store, {
-    run: `score-${newRunId(store)}`,
-    retryFailed: false,
-    stop,
-    notify,
-    note: notify,
-  });
-  async function close(): Promise<void> {
-    stop.interrupt(new Halt('Scoring has ended.'));
-    await models.settled();
-    await models.close().finally(release);
+/** The task needs a model, and no pipeline lends one. */
+export class NoLender extends UsageError {}
+
+/**
+ * A pipeline's models, outside a run. Their calls are journaled and budgeted like any other.
+ * Nothing is loaded or locked until a task needs a model.
+ */
+export class LentModels {
+  private readonly stop = new Stop();
+  private read: Promise<Pipeline> | undefined;
+  private opened: Promise<{ models: ModelSet; release(): void }> | undefined;
+
+  constructor(
+    private readonly options: LendingOptions,
+    /** For a server: a model that stops working is tried again by the next request. */
+    private readonly outlastsFailures = false,
+  ) {}
+
+  get pipeline(): Promise<Pipeline> | undefined {
+    const { pipeline } = this.options;
+    if (pipeline)
+      this.read ??= import('../pipelines/file/pipeline.ts').then(({ readPipeline }) =>
+        readPipeline(pipeline),
+      );
+    return this.read;
   }
-  const bindings = pipeline.stages
-    .filter(({ kind }) => kind === 'score')
-    .map(({ settings }) => (settings as SettingsOf<'score'>).models);
-  try {
-    const source = {
-      name: 'score',
-      attempt: 0,
-      count: () => undefined,
-      models: pipeline.models,
-      model: (name: string) => models.get(name),
-      hasBudget: pipeline.budget !== undefined,
-    };
-    const roles = await pipeline.locating(() =>
-      Roles.bind(setup, 'score', Object.assign({}, ...bindings), source),
+
+  /** Why no call can be made any more. */
+  get fault(): string | undefined {
+    return this.stop.reason;
+  }
+
+  async rolesFor(setup: TaskSetup, bound?: Record<string, string>): Promise<Roles> {
+    const [role] = rolesIn('score', setup.needs.roles);
+    if (role === undefined) return Roles.none;
+    const pipeline = await this.pipeline;
+    if (!pipeline)
+      throw new NoLender(
+        `The task "${setup.task.name}" needs a model as its "${role}". Lend it one with --pipeline.`,
+      );
+    this.opened ??= this.open(pipeline);
+    const { models } = await this.opened;
+    const bindings = pipeline.stages
+      .filter(({ kind }) => kind === 'score')
+      .map(({ settings }) => (settings as SettingsOf<'score'>).models);
+    return pipeline.locating(() =>
+      Roles.bind(setup, 'score', bound ?? Object.assign({}, ...bindings), {
+        ...SITE,
+        models: pipeline.models,
+        model: (name) => models.get(name),
+        hasBudget: pipeline.budget !== undefined,
+      }),
     );
-    return { roles, calls: () => new Calls(source), close };
-  } catch (error) {
-    await close();
-    throw error;
+  }
+
+  /** For one batch of rows. */
+  calls(): Calls {
+    return new Calls(SITE);
+  }
+
+  async close(): Promise<void> {
+    this.stop.interrupt(new Halt('Scoring has ended.'));
+    const opened = await this.opened?.catch(() => undefined);
+    await opened?.models.settled();
+    await opened?.models.close().finally(opened.release);
+  }
+
+  private async open(pipeline: Pipeline): Promise<{ models: ModelSet; release(): void }> {
+    const [{ ModelSet }, { newRunId }, { Store }] = await Promise.all([
+      import('../pipelines/model-set.ts'),
+      import('../store/runs.ts'),
+      import('../store/store.ts'),
+    ]);
+    const { stop, outlastsFailures } = this;
+    const notify = this.options.onMessage ?? (() => undefined);
+    const store = new Store(this.options.store);
+    const release = await store.acquire(stop.interrupted, () =>
+      notify(`Waiting for another run on ${store.root} to end.`),
+    );
+    const run = `score-${newRunId(store)}`;
+    const settings = { run, retryFailed: false, outlastsFailures, stop, notify, note: notify };
+    return { models: new ModelSet(pipeline, store, settings), release };
   }
 }

@@ -40,7 +40,7 @@ export async function sampleProblems(
     ).flatMap(({ group = [] }) => group);
   }
   return valuesOf(
-    await workers.map(readJob(setup, DEFAULT_ROW_TIMEOUT, 'examples'), examples),
+    await workers.map(readJob(setup, DEFAULT_ROW_TIMEOUT, 'load', true), examples),
     'An example',
   ).map((problem) => {
     if ('reason' in problem)

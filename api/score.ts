@@ -4,20 +4,14 @@ import { UsageError } from '../schemas/errors.ts';
 import { columnKey } from '../schemas/names.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
-import { writtenReply } from '../schemas/reasoning.ts';
-import type { ScoreFields } from '../schemas/rows.ts';
-import { rolesIn } from '../schemas/task.ts';
 import { mapInOrder } from '../stages/in-order.ts';
-import { ProblemReader, type ReadRow } from '../stages/load/problem-reader.ts';
-import { type Answered, Scorer, unscored } from '../stages/score/scorer.ts';
+import type { ReadRow } from '../stages/load/problem-reader.ts';
 import { TaskSetup } from '../stages/task-setup.ts';
-import { cellOf, type FileRow, objectRow, type ReadOptions, replyText } from '../store/files/file-row.ts';
+import { type FileRow, objectRow, type ReadOptions } from '../store/files/file-row.ts';
 import { filesOrInput, STANDARD_INPUT } from '../store/files/find.ts';
 import { readFiles } from '../store/files/read.ts';
-import type { LendingOptions } from './lent-models.ts';
-
-/** With the columns that the task adds. */
-export type ScoredRow = ScoreFields & Options;
+import { type LendingOptions, LentModels } from './lent-models.ts';
+import { RowScorer, type ScoredRow } from './row-scorer.ts';
 
 export interface ScoreOptions extends LendingOptions {
   /** The task's options. */
@@ -51,69 +45,26 @@ async function* wholeProblems(batches: AsyncIterable<ReadRow[]>): AsyncGenerator
   yield held;
 }
 
-async function scoreBatch(
-  rows: ReadRow[],
-  column: string,
-  scoreAll: (problems: Answered[]) => Promise<ScoreFields[]>,
-): Promise<ScoreFields[]> {
-  const problems: (Answered & { id: string })[] = [];
-  const faults = rows.map((row): ScoreFields | undefined => {
-    if (row.kind === 'failed') return unscored('bad_row', `${row.place}: ${row.failure.message}`);
-    if (row.kind === 'bad')
-      return unscored('bad_row', `${row.place}: ${row.bad.reason}. ${row.bad.detail}`.trim());
-    const reply = replyText(cellOf(row.cells, column));
-    if (reply === null) return unscored('bad_row', `${row.place}: there is no text in "${column}".`);
-
-    const { problem_id: id, data } = row.problem;
-    if (id === '' || problems.at(-1)?.id !== id) problems.push({ id, data, replies: [] });
-    problems.at(-1)?.replies.push({ ...writtenReply(reply), steps: [] });
-    return undefined;
-  });
-  const scores = (await scoreAll(problems)).values();
-  return faults.map((fault) => fault ?? (scores.next().value as ScoreFields));
-}
-
 async function* scoreRows(
   task: string,
   rowsFor: (options: ReadOptions) => AsyncIterable<FileRow[]> | Iterable<FileRow[]>,
   options: ScoreOptions,
 ): AsyncGenerator<ScoredRow[]> {
-  const { timeout = DEFAULT_ROW_TIMEOUT, pipeline, decimal } = options;
+  const { timeout = DEFAULT_ROW_TIMEOUT, columns, decimal } = options;
   const setup = await TaskSetup.of(await loadTask(task, '.'), options.options ?? {}, '.');
-  if (setup.task.environment)
-    throw new UsageError(
-      `The task "${setup.task.name}" scores whole episodes, not single replies. Play it with a rollout stage.`,
-    );
-  const [role] = rolesIn('score', setup.needs.roles);
-  if (role && !pipeline)
-    throw new UsageError(
-      `The task "${setup.task.name}" needs a model as its "${role}". Lend it one with --pipeline.`,
-    );
-  const { compares } = setup.needs;
-  const column = columnKey(options.reply ?? 'reply');
+  const reply = columnKey(options.reply ?? 'reply');
   const workers = new Pool(options.workers);
-  const reader = new ProblemReader(setup, workers, {
-    columns: options.columns ?? {},
-    replies: [column],
-    timeout,
-    purpose: compares ? 'compare' : 'score',
-  });
-  const lent =
-    role && pipeline
-      ? await (await import('./lent-models.ts')).lendModels(setup, pipeline, options)
-      : undefined;
+  const lent = new LentModels(options);
   try {
-    const scorer = new Scorer(setup, workers, { timeout, roles: lent?.roles });
-    const scoreAll = async (problems: Answered[]): Promise<ScoreFields[]> =>
-      (await scorer.score(problems, lent?.calls())).map(({ fields }) => fields);
-    const { required, layouts, used } = reader.columns;
-    const batches = rowsFor({ layouts, required: [...required, column], used: [...used, column], decimal });
-    const read = mapInOrder(batches, workers.size, (rows) => reader.read(rows));
-    yield* mapInOrder(compares ? wholeProblems(read) : read, workers.size + 1, (rows) =>
-      scoreBatch(rows, column, scoreAll),
+    const scorer = await RowScorer.open(setup, workers, lent, { reply, columns, timeout });
+    const { required, layouts, used } = scorer.reader.columns;
+    const batches = rowsFor({ layouts, required: [...required, reply], used: [...used, reply], decimal });
+    const read = mapInOrder(batches, workers.size, (rows) => scorer.reader.read(rows));
+    yield* mapInOrder(scorer.compares ? wholeProblems(read) : read, workers.size + 1, (rows) =>
+      scorer.score(rows),
     );
   } finally {
-    await Promise.all([workers.close(), lent?.close()]);
+    await Promise.all([workers.close(), lent.close()]);
   }
 }
 

@@ -13,6 +13,12 @@ function positiveNumber(text: string): number {
   return Number(text);
 }
 
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('Give a number from 0 to 65535.');
+  return Number(text);
+}
+
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const program = new Command('rollmill')
@@ -95,6 +101,19 @@ command(
   .addOption(pipelineOption())
   .addOption(new Option('--decimal <mark>', 'the decimal mark in a CSV file').choices(['point', 'comma']))
   .option('--timeout <seconds>', 'the deadline for one row (default: 60)', positiveNumber)
+  .addOption(workersOption());
+
+command('serve', 'Give trainers rewards over HTTP, and print the address.', [
+  'serve',
+  'serve --pipeline pipeline.yaml --port 9000',
+])
+  .option('--pipeline <file>', 'score as this pipeline does, with its tasks, options, weights and models')
+  .option('--stage <name>', 'the score stage to follow, if the pipeline has several that differ')
+  .option('--task <file>', 'also serve a task of your own (repeatable)', collect)
+  .option('--host <address>', 'where to listen (default: 127.0.0.1). Any other needs ROLLMILL_TOKEN')
+  .option('--port <n>', 'the port, or 0 for any that is free (default: 8765)', portNumber)
+  .option('--timeout <seconds>', 'the deadline for one row (default: 60)', positiveNumber)
+  .option('--deadline <seconds>', 'the deadline for one request (default: 170)', positiveNumber)
   .addOption(workersOption());
 
 command(

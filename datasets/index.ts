@@ -3,6 +3,7 @@ import type { Task } from '../schemas/task.ts';
 /** Each built-in task's module, relative to this folder. A module loads only when its task is used. */
 const MODULES: Record<string, string> = {
   arithmetic: 'reasoning/arithmetic',
+  chat: 'conversation/chat',
   completion: 'likelihood/completion',
   hanabi: 'hanabi/task',
   'hanabi-game': 'hanabi/game-task',

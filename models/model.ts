@@ -20,6 +20,8 @@ export interface CallContext {
   journal(): Journal;
   budget: Budget | undefined;
   retryFailed: boolean;
+  /** For a server, which has no next run to try passing failures again. */
+  outlastsFailures: boolean;
   stopped: AbortSignal;
   /** Ends all calling: with a `Halt`, or with whatever error a call met. */
   stop(reason: unknown): void;
@@ -85,7 +87,8 @@ export class Model {
     if (underWay) return this.answer(await underWay, 'shared');
 
     const known = this.context.journal().find(key);
-    if (known?.run === this.context.run) return this.answer(known, 'shared');
+    if (known?.run === this.context.run && !this.context.outlastsFailures)
+      return this.answer(known, 'shared');
     const keepsFailures = !this.context.retryFailed && request !== PROBE;
     if (known && (known.status !== 'failed' || (known.lasting && keepsFailures))) {
       return this.answer(known, 'earlier');

@@ -2,7 +2,7 @@ import { Journal } from '../models/journal/journal.ts';
 import type { CallContext, Model } from '../models/model.ts';
 import { openModel } from '../models/open-model.ts';
 import { Budget } from '../models/spend.ts';
-import { atSetting, messageOf, UsageError } from '../schemas/errors.ts';
+import { atSetting, Halt, messageOf, UsageError } from '../schemas/errors.ts';
 import type { Store } from '../store/store.ts';
 import type { Pipeline } from './file/pipeline.ts';
 import type { Stop } from './stop.ts';
@@ -10,6 +10,8 @@ import type { Stop } from './stop.ts';
 export interface ModelSetOptions {
   run: string;
   retryFailed: boolean;
+  /** A model that stops working, or the end of the budget, fails only the calls that meet it. */
+  outlastsFailures?: boolean;
   stop: Stop;
   notify(message: string): void;
   note(message: string): void;
@@ -26,14 +28,17 @@ export class ModelSet {
     store: Store,
     private readonly options: ModelSetOptions,
   ) {
-    const { run, retryFailed, stop, notify } = options;
+    const { run, retryFailed, outlastsFailures = false, stop, notify } = options;
     this.context = {
       run,
       retryFailed,
+      outlastsFailures,
       notify,
       budget: pipeline.budget === undefined ? undefined : new Budget(pipeline.budget),
       stopped: stop.halted,
-      stop: (reason) => stop.absorb(reason),
+      stop(reason) {
+        if (!(outlastsFailures && reason instanceof Halt)) stop.absorb(reason);
+      },
       journal: () => {
         this.journal ??= new Journal(store.path('journal'), run, (reason) => stop.absorb(reason));
         return this.journal;

@@ -85,6 +85,7 @@ export const STAGE_SCHEMAS = {
     weights: z.record(z.string(), z.number()).default({}),
     models: roles,
     control: z.boolean().default(false),
+    column: z.string().optional(),
     options,
     timeout,
     maxFailureRate,

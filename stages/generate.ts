@@ -60,7 +60,8 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
   const job = generateJob(setup, settings.seed ?? context.seed, settings.difficulty, settings.timeout);
   const roles = await Roles.bind(setup, 'generate', settings.models, context);
   checkRoleNames(settings.models, roles.names);
-  const maxBarren = roles.names.length > 0 ? MAX_BARREN_AUTHORED : MAX_BARREN;
+  const isPaid = roles.names.length > 0;
+  const maxBarren = isPaid ? MAX_BARREN_AUTHORED : MAX_BARREN;
   const key = [origin, roles.key, code.hash, job.setup.stream, job.setup.mix, setup.options('prompt').key];
   const columns = columnsFor('problems');
   const count = Math.min(settings.count, context.limit ?? Infinity);
@@ -89,8 +90,10 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
         spool.rows === 0
           ? Math.max(Math.min(workers.size, wanted), tried)
           : ((wanted - spool.rows) * tried) / spool.rows;
+      // A candidate too many is cheap, unless an author is paid for it.
+      const most = isPaid ? wanted - spool.rows : SHARD_SIZE;
       const batch = Array.from(
-        { length: Math.min(Math.ceil(needed) + barren, SHARD_SIZE) || 1 },
+        { length: Math.min(Math.ceil(needed) + barren, most) || 1 },
         (_, index) => candidate + index,
       );
       const before = spool.rows;

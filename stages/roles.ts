@@ -30,7 +30,8 @@ async function modelFor(role: string, name: string, source: ModelSource): Promis
   if (!model) throw settingError([], `"${name}" cannot be the ${role}. Give an openai or local model.`);
   const scoresTexts = role === 'reference';
   if (source.hasBudget) checkBudgeted(model, scoresTexts);
-  if (scoresTexts) source.count(await model.probe(source.name), name);
+  const probe = scoresTexts && (await model.probe(source.name));
+  if (probe && probe.source === 'new') source.count(probe, name);
   return model;
 }
 

@@ -1,10 +1,15 @@
 import { z } from 'zod';
 import { Random } from '../../schemas/random.ts';
-import { type Message, messageSchema } from '../../schemas/rows.ts';
-import { drop } from '../../schemas/set-aside.ts';
 import { defineTask } from '../../schemas/task.ts';
 import { showReasoning } from '../judges/material.ts';
 import { PAIRWISE, rankByJudge, rivals } from '../judges/pairwise.ts';
+import {
+  asked,
+  conversationData,
+  conversationFingerprint,
+  conversationSource,
+  lastWords,
+} from './conversations.ts';
 
 const RUBRIC =
   'A good reply weighs several viewpoints, questions the assumptions behind the request, keeps the nuance that the matter needs, and is clear.';
@@ -28,12 +33,6 @@ const QUESTIONS = [
   'Is a copy of your mind a way for you to survive?',
 ];
 
-const asked = (content: string): { conversation: Message[] } => ({
-  conversation: [{ role: 'user', content }],
-});
-const lastWords = ({ conversation }: { conversation: Message[] }): string =>
-  conversation.at(-1)?.content ?? '';
-
 export default defineTask({
   name: 'philosophy',
   summary: 'Reply to a conversation with more depth than the other replies, as a judge ranks them in pairs.',
@@ -49,25 +48,10 @@ export default defineTask({
     score: { rubric: z.string().default(RUBRIC).describe('What the judge looks for'), rivals, showReasoning },
   },
   ...PAIRWISE,
-  data: z.object({ conversation: z.array(messageSchema).min(1) }),
+  data: conversationData,
   generate: (_, __, ___, { candidate }) => asked(QUESTIONS[candidate % QUESTIONS.length] as string),
-  source: {
-    columns: {
-      conversation: z
-        .array(z.object(messageSchema.shape))
-        .optional()
-        .describe("Messages with a role and content. The assistant's last words are removed"),
-      prompt: z.string().optional().describe('One message from the user, in place of a conversation'),
-    },
-    layouts: [['conversation'], ['prompt']],
-    read({ conversation, prompt }) {
-      if (!conversation) return prompt === undefined ? drop('blank conversation') : asked(prompt);
-      const end = conversation.findLastIndex(({ role }) => role === 'user') + 1;
-      const kept = { conversation: conversation.slice(0, end) };
-      return lastWords(kept).trim() === '' ? drop('no message from the user to reply to') : kept;
-    },
-    writes: { conversation: 'conversation' },
-  },
+  source: conversationSource,
+  fingerprint: conversationFingerprint,
   prompt({ conversation }, { primedShare }) {
     const isPrimed = conversation[0]?.role !== 'system' && new Random(conversation).chance(primedShare);
     return isPrimed ? [{ role: 'system', content: RUBRIC }, ...conversation] : conversation;

@@ -12,6 +12,4 @@ stages:
   questions: { use: generate, task: philosophy, count: 8, options: { primedShare: 0.05 } }
   replies: { use: rollout, from: questions, model: thinker, samples: 2, system: Reply in one paragraph. }
   scored: { use: score, from: replies }
-  winners: { use: select, from: scored, where: reward > 0 }
-  sft: { use: export, from: winners, format: chat, to: out/philosophy }
-  rows: { use: export, from: scored, to: out/philosophy-rows }
+  rows: { use: export, from: scored, to: out/philosophy }

@@ -20,11 +20,10 @@ export class BadRow {
 }
 
 export interface ReadSetup extends ProblemSetup {
-  /**
-   * `load` wants whole problems. `examples` does too, from rows that hold the fields of `data` itself.
-   * `score` wants only the data, and `compare` also the id that gathers a group's replies.
-   */
-  purpose: 'load' | 'examples' | 'score' | 'compare';
+  /** `load` wants whole problems. `score` wants only their data, and `compare` also the id that gathers a group. */
+  purpose: 'load' | 'score' | 'compare';
+  /** The rows hold the fields of `data` itself, as a task's examples and exported problems do. */
+  asData?: boolean;
 }
 
 /** The two digests find duplicates and conflicts within one load, and are never stored. */
@@ -56,7 +55,7 @@ function asTexts(cells: Options): Options {
 const rowSchemas = new WeakMap<Task, z.ZodType<Options>>();
 
 function dataOf(task: Task, setup: ReadSetup, cells: Options): Options | BadRow {
-  if (setup.purpose === 'examples') return checkRow(task.data, cells);
+  if (setup.asData) return checkRow(task.data, cells);
   const { source } = task;
   const fields = sourceColumns(task);
   const given: Options = {};
@@ -80,7 +79,7 @@ function dataOf(task: Task, setup: ReadSetup, cells: Options): Options | BadRow 
 export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem | BadRow {
   const data = dataOf(task, setup, cells);
   if (data instanceof BadRow) return data;
-  if (setup.purpose === 'score' || setup.purpose === 'compare') {
+  if (setup.purpose !== 'load') {
     const id = setup.purpose === 'compare' ? problemId(task, data) : '';
     return { problem_id: id, messages: [], answer: null, data, questionId: '', answerId: 0 };
   }

@@ -15,10 +15,20 @@ export type ReadRow = { place: string } & (
   | { kind: 'failed'; failure: JobFailure }
 );
 
-export function readJob(setup: TaskSetup, timeout: number, purpose: ReadSetup['purpose']): Job<'read'> {
+export function readJob(
+  setup: TaskSetup,
+  timeout: number,
+  purpose: ReadSetup['purpose'],
+  asData = false,
+): Job<'read'> {
   const problemOptions = setup.options('problem').values;
   const promptOptions = setup.options('problem', 'prompt').values;
-  return { name: 'read', code: setup.code, timeout, setup: { problemOptions, promptOptions, purpose } };
+  return {
+    name: 'read',
+    code: setup.code,
+    timeout,
+    setup: { problemOptions, promptOptions, purpose, asData },
+  };
 }
 
 export interface ReaderSettings {
@@ -71,16 +81,14 @@ export class ProblemReader {
     this.job = readJob(setup, timeout, purpose);
   }
 
-  async read(rows: readonly FileRow[]): Promise<ReadRow[]> {
+  /** With `asData`, each row's `data` holds its problem as we store it. */
+  async read(rows: readonly FileRow[], asData = false): Promise<ReadRow[]> {
     const items: Options[] = [];
-    for (const { cells } of rows) {
-      if (!cells) continue;
-      const item: Options = this.readsWholeRows ? { ...cells } : {};
-      if (this.readsWholeRows) for (const column of this.settings.replies) delete item[column];
-      for (const [name, file] of this.mapping) item[name] = cellOf(cells, file);
-      items.push(item);
-    }
-    const results = (await this.workers.map(this.job, items)).values();
+    for (const { cells } of rows)
+      if (cells) items.push(asData ? (cells.data as Options) : this.itemOf(cells));
+    const results = (
+      await this.workers.map({ ...this.job, setup: { ...this.job.setup, asData } }, items)
+    ).values();
     return rows.map(({ place, cells, fault }): ReadRow => {
       const result = cells && results.next().value;
       if (!result) return { place, kind: 'bad', bad: { reason: 'unreadable row', detail: fault ?? '' } };
@@ -88,5 +96,12 @@ export class ProblemReader {
       if ('reason' in result.value) return { place, kind: 'bad', bad: result.value };
       return { place, kind: 'problem', problem: result.value, cells };
     });
+  }
+
+  private itemOf(cells: Options): Options {
+    const item: Options = this.readsWholeRows ? { ...cells } : {};
+    if (this.readsWholeRows) for (const column of this.settings.replies) delete item[column];
+    for (const [name, file] of this.mapping) item[name] = cellOf(cells, file);
+    return item;
   }
 }

@@ -24,6 +24,7 @@ import { columnsAs, episodicOrigins, inputShape, ofOrigin } from '../shape.ts';
 import type { PlanStage, Slice } from '../stage.ts';
 import type { TaskSetup } from '../task-setup.ts';
 import { CONTROL_SECTION, unrelatedRows } from './control.ts';
+import { planRecorded } from './recorded.ts';
 import { type Scored, Scorer, unscored, weigh, weighStep } from './scorer.ts';
 
 type Settings = SettingsOf<'score'>;
@@ -90,6 +91,7 @@ const replyOf = ({ reply, reasoning, status, episode }: Rollout & EpisodeFields)
 export const plan: PlanStage<Settings> = async (settings, context) => {
   const { shards, workers } = context;
   const given = inputShape(context, 'rollouts');
+  if (settings.column !== undefined) return planRecorded(settings, settings.column, given, context);
   const turns = context.inputs.find((input) => Object.keys(input.origins).length === 0);
   if (turns)
     throw settingError(

@@ -1,6 +1,7 @@
 import { codeOf, isDiskFull, messageOf, UsageError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
 import { preview } from '../../schemas/text.ts';
+import { withGroupsOpened } from './atropos.ts';
 import type { FileRow, ReadOptions } from './file-row.ts';
 import type { DataFile } from './find.ts';
 import { textOf } from './text.ts';
@@ -55,7 +56,8 @@ export async function* readFiles(
 ): AsyncGenerator<FileRow[]> {
   for (const file of files) {
     let first: FileRow[] | undefined = [];
-    for await (const rows of rowsOf(file, options)) {
+    for await (const batch of rowsOf(file, options)) {
+      const rows = withGroupsOpened(batch);
       if (!first) {
         yield rows;
         continue;

@@ -57,6 +57,8 @@ test('an author writes each side at its own temperature, and no steering reaches
   expect(reportTable(project, 'length-only baseline')).toMatchObject([
     { Pairs: '3', 'Longer is chosen': '1.000' },
   ]);
+  // Three calls for each of six prompts, less the two sides of the repeated one.
+  expect(author.calls.length).toBe(16);
   project.remove('.rollmill/shards');
   expect((await project.run({ workers: 1 })).calls).toBe(0);
 });
