@@ -14,6 +14,8 @@ const NAMES = [
   'hanabi-engine',
   'hanabi-bots',
   'hanabi-rater',
+  'serve',
+  'training',
 ];
 
 function count(text) {
