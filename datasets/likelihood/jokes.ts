@@ -41,8 +41,12 @@ export function readJoke(row: Row, { minScore }: { minScore: number }): Joke | D
       ? drop('blank punchline')
       : { setup: setup.trim(), punchline: punchline.trim() };
   }
-  // A spreadsheet may write the votes as 1,147.
-  const votes = Number(String(score).replace(/,(?=\d{3}\b)/g, ''));
+  // Votes are whole, so a mark before three digits parts the thousands.
+  const votes = Number(
+    String(score)
+      .normalize('NFKC')
+      .replace(/[,. '’](?=\d{3}\b)/g, ''),
+  );
   const fault = faultOf(title.trim(), selftext, votes, minScore);
   return fault ? drop(fault) : { setup: title.trim(), punchline: selftext.trim() };
 }

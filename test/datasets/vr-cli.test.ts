@@ -127,6 +127,8 @@ describe('punchline reads', () => {
     const rows = [
       'Why a?,One,"1,075"',
       'Why b?,Two,74',
+      'Why j?,Nine,1.075',
+      'Why k?,Ten,1 075',
       'Who c?,Three,80',
       'Why d,Four,80',
       'Why (e)?,Five,80',
@@ -137,7 +139,7 @@ describe('punchline reads', () => {
       'Why  A ?,One!,80',
     ];
     const project = await load(`Top jokes\nTitle,Selftext,Score\n${rows.join('\n')}\n`);
-    expect(await project.column('select answer from problems')).toEqual(['One']);
+    expect(await project.column('select answer from problems')).toEqual(['One', 'Nine', 'Ten']);
     expect(await project.column('select reason from rejects')).toEqual([
       'score below 75',
       'the title does not start with What, Why or How',
