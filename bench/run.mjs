@@ -15,6 +15,8 @@ const NAMES = [
   'hanabi-engine',
   'hanabi-bots',
   'hanabi-rater',
+  'serve',
+  'training',
 ];
 
 function count(text) {
