@@ -28,9 +28,10 @@ const CASES = [
 ];
 
 async function measure(folder, run) {
-  const peakFile = join(folder, 'peak.txt');
-  const { seconds, stdout } = await run({ NODE_OPTIONS: `--import=${PROBE}`, PEAK_FILE: peakFile });
-  return { seconds, stdout, mebibytes: Number(await readFile(peakFile, 'utf8')) / 1024 };
+  const files = { PEAK_FILE: join(folder, 'peak.txt'), CPU_FILE: join(folder, 'cpu.txt') };
+  const { seconds, stdout } = await run({ NODE_OPTIONS: `--import=${PROBE}`, ...files });
+  const [peak, cpu] = await Promise.all(Object.values(files).map((file) => readFile(file, 'utf8')));
+  return { seconds, stdout, mebibytes: Number(peak) / 1024, cpu: Number(cpu) };
 }
 
 /** Fills a store with scored rows, and gives the two ways to export them. */
@@ -105,6 +106,7 @@ export default async function exportSpeed({ rows = 500_000, repeat = 3 }) {
       seconds: [ours, bare].map((runs) => all(runs, 'seconds')),
       mebibytes: [small[index], ours, bare].map((runs) => median(all(runs, 'mebibytes'))),
       speed: median(all(bare, 'seconds')) / median(all(ours, 'seconds')),
+      byCpu: median(all(bare, 'cpu')) / median(all(ours, 'cpu')),
     };
   });
   return {
@@ -115,14 +117,16 @@ export default async function exportSpeed({ rows = 500_000, repeat = 3 }) {
         'Seconds',
         'Bare seconds',
         'Speed',
+        'By CPU time',
         `MiB at ${figure(fewer)} rows`,
         `MiB at ${figure(rows)}`,
         'Bare MiB',
       ],
-      measured.map(({ name, seconds, speed, mebibytes }) => [
+      measured.map(({ name, seconds, speed, byCpu, mebibytes }) => [
         name,
         ...seconds.map((values) => spread(values, (value) => figure(value, 2))),
         times(speed),
+        times(byCpu),
         ...mebibytes.map((value) => figure(value)),
       ]),
     ),

@@ -32,6 +32,11 @@ function filesIn(folder: string): string[] {
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
 }
 
+export async function flushFile(path: string): Promise<void> {
+  const file = await open(path, 'r+');
+  await file.datasync().finally(() => file.close());
+}
+
 /** An export's target, which is replaced whole or not at all. */
 export class ExportFolder {
   readonly path: string;
@@ -91,10 +96,7 @@ export class ExportFolder {
     );
     const marker: ExportMarker = { key, files: Object.fromEntries(sizes) };
     writeFileSync(join(this.staging, MARKER), JSON.stringify(marker));
-    for (const name of filesIn(this.staging)) {
-      const file = await open(join(this.staging, name), 'r+');
-      await file.datasync().finally(() => file.close());
-    }
+    for (const name of filesIn(this.staging)) await flushFile(join(this.staging, name));
 
     if (existsSync(this.path)) this.replace();
     else renameSync(this.staging, this.path);

@@ -1,4 +1,4 @@
-import { rename, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { atSetting, settingError } from '../../schemas/errors.ts';
 import type { Manifest } from '../../schemas/manifest.ts';
@@ -16,8 +16,9 @@ import { checkOptions, checkScorable } from './check.ts';
 import { datasetEntries, datasetInfo } from './dataset-info.ts';
 import { unfoldEpisodes } from './episodes.ts';
 import { featuresOf } from './features.ts';
-import { dataFile, FILE_KINDS } from './files.ts';
+import { FILE_KINDS } from './files.ts';
 import { FORMATS } from './formats/index.ts';
+import { type Output, passOver } from './pass.ts';
 import { type Preparation, preparingStage } from './prepare.ts';
 import { queriesOf } from './queries.ts';
 import { type Survey, Surveyor } from './survey.ts';
@@ -82,28 +83,24 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   }
 
   let isStaged = false;
-  /** Reading the rows is much of the work, so one pass both surveys and writes them. */
   async function pass(inputs: ShardSet[], writes: boolean): Promise<Survey> {
-    const surveyor = new Surveyor(format, settings, shape);
-    const path = (split: string, index: number, count = 0): string =>
-      join(target.staging, dataFile(split, index, count, settings.file));
-    if (writes) target.begin();
-    for (const batch of await batches(inputs)) {
-      await shards.database.session(async (session) => {
-        await session.run(queries.load(batch));
-        const files = await surveyor.add(session);
-        if (!writes) return;
+    const output: Output = {
+      folder: target.staging,
+      extension: settings.file,
+      write(session, split, path) {
         context.stopped.throwIfAborted();
-        for (const [split, index] of files)
-          await kind.write(session, cells(queries.ofLoaded(split)), path(split, index));
-      });
-    }
-    const survey = surveyor.finish();
-    for (const { name, files } of writes ? survey.splits : []) {
-      for (let index = 0; index < files; index++) await rename(path(name, index), path(name, index, files));
-    }
+        return kind.write(session, cells(queries.ofLoaded(split)), path);
+      },
+    };
+    if (writes) target.begin();
     isStaged = writes;
-    return survey;
+    const loads = (await batches(inputs)).map(queries.load);
+    return passOver(
+      shards.database,
+      loads,
+      new Surveyor(format, settings, shape),
+      writes ? output : undefined,
+    );
   }
 
   async function write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void> {
