@@ -4,6 +4,7 @@ import { contentHash } from '../schemas/hash.ts';
 import { type ModelRequest, type Sampling, samplingKey, type TextRequest } from '../schemas/model.ts';
 import { splitReasoning } from '../schemas/reasoning.ts';
 import type { Call, Logprobs, Outcome } from '../schemas/rows.ts';
+import type { ToolCall } from '../schemas/tools.ts';
 import type { Journal } from './journal/journal.ts';
 import { CallError, type Provider, type Served } from './provider.ts';
 import { Retrier, type Tried } from './retry.ts';
@@ -40,6 +41,7 @@ export interface Answer {
   outcome: Outcome;
   /** For a text that was scored, or a reply that was asked for with `logprobs`. */
   logprobs?: Logprobs;
+  tool_calls?: ToolCall[];
   key: string;
   lasting: boolean;
   time: number;
@@ -147,12 +149,13 @@ export class Model {
       lasting,
       reported_cost,
       logprobs,
+      tool_calls,
       ...outcome
     } = call;
     outcome.cost = reported_cost;
     if (outcome.reply !== null) Object.assign(outcome, splitReasoning(outcome.reply, outcome.reasoning));
     outcome.cost = costOf(outcome, this.provider.price);
-    return { outcome, logprobs, key, lasting, time, source };
+    return { outcome, logprobs, tool_calls, key, lasting, time, source };
   }
 
   private async call(

@@ -1,5 +1,6 @@
 import type { ChatRequest, Price, Sampling, TextRequest } from '../schemas/model.ts';
 import type { Logprobs, Outcome } from '../schemas/rows.ts';
+import type { ToolCall } from '../schemas/tools.ts';
 
 /**
  * - `busy`: the server asks us to wait, or is restarting. Tried until the model's patience ends.
@@ -12,6 +13,7 @@ export type FailureKind = 'busy' | 'passing' | 'lasting' | 'fatal' | 'unable';
 
 export interface Served extends Outcome {
   logprobs?: Logprobs;
+  tool_calls?: ToolCall[];
 }
 
 interface FailureDetails {

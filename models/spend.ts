@@ -29,10 +29,12 @@ export function worstCost(request: ModelRequest, price: Price): number {
   // A server that scores a text also writes one token.
   if (!('messages' in request)) return cost(Buffer.byteLength(request.context + request.target), 1);
 
-  const { messages, maxTokens, extraBody, schema } = request;
+  const { messages, maxTokens, extraBody, schema, tools } = request;
   if (maxTokens === undefined)
     throw new Halt('A budget needs "maxTokens" on every call. Set it on the model.');
-  const texts = [extraBody, schema].flatMap((setting) => (setting ? [JSON.stringify(setting)] : []));
+  const texts = [extraBody, schema, tools, ...messages.map((message) => message.tool_calls)].flatMap(
+    (setting) => (setting ? [JSON.stringify(setting)] : []),
+  );
   texts.push(...messages.map((message) => message.content));
   const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
   return cost(bytes + messages.length * TOKENS_PER_MESSAGE, maxTokens);

@@ -28,7 +28,7 @@ export const exportOptionsSchema = z
     reasoningKey: z
       .string()
       .regex(
-        /^(?!(?:role|content|tool_calls|tool_call_id)$)[a-z]\w*$/i,
+        /^(?!(?:role|content|name|tool_calls|tool_call_id)$)[a-z]\w*$/i,
         'Give a new key for a message, such as "thinking".',
       ),
     system: z.union(

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Message } from './rows.ts';
+import type { Tool } from './tools.ts';
 
 /** These stand on a model or a rollout, and only those that are set are sent. */
 export const samplingSchema = z.strictObject({
@@ -43,6 +44,7 @@ export function samplingKey({ schema, ...rest }: Sampling): unknown {
 
 export interface ChatRequest extends Sampling {
   messages: Message[];
+  tools?: Tool[];
 }
 
 /** Asks how likely each token of `target` is after `context`. Both are plain text, with no chat template. */

@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { type Columns, columnsOf } from './columns.ts';
+import { TOOL_COLUMNS, toolCallSchema, toolFieldsSchema } from './tools.ts';
 
-export const messageSchema = z.strictObject({
-  role: z.enum(['system', 'user', 'assistant']),
+/** A message as the column `messages` holds it. The rest is in `tool_use`. */
+const textMessageSchema = z.strictObject({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
   content: z.string(),
 });
+export const messageSchema = textMessageSchema.extend(toolFieldsSchema.shape);
 export type Message = z.infer<typeof messageSchema>;
 
 export const problemSchema = z.strictObject({
@@ -15,7 +18,7 @@ export const problemSchema = z.strictObject({
   group_id: z.string(),
   ordinal: z.int(),
   difficulty: z.int().nullable(),
-  messages: z.array(messageSchema),
+  messages: z.array(textMessageSchema),
   answer: z.string().nullable(),
   data: z.unknown(),
 });
@@ -156,6 +159,7 @@ export const callSchema = z.strictObject({
   reported_cost: z.number().nullable(),
   ...outcomeSchema.shape,
   logprobs: logprobsSchema.optional(),
+  tool_calls: z.array(toolCallSchema).optional(),
 });
 export type Call = z.infer<typeof callSchema>;
 
@@ -185,4 +189,5 @@ export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
   'control_reward',
   'written_by',
   'logprobs',
+  ...Object.keys(TOOL_COLUMNS),
 ]);

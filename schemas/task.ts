@@ -5,6 +5,7 @@ import type { Random } from './random.ts';
 import type { Message } from './rows.ts';
 import type { Played, RoleModel, Score, ScoreContext } from './score.ts';
 import type { Dropped } from './set-aside.ts';
+import type { Tool } from './tools.ts';
 
 type Fields = z.core.$ZodShape;
 type None = Record<never, never>;
@@ -86,6 +87,8 @@ export interface Task<
   fingerprint?(data: Values<D>, options: Values<P & W>): Fingerprint;
 
   prompt(data: Values<D>, options: Values<P & W>): string | Message[];
+  /** The tools that the model is offered with the prompt. Its reply may call them, and nothing runs them. */
+  tools?(data: Values<D>): Tool[] | undefined;
   /** For a task that takes several turns. `prompt` then stands before what each turn shows. */
   environment?: Environment<Values<D>, Values<P & W>, State, Action>;
   /** The gold answer as text, for the `answer` column. */

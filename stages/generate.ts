@@ -5,6 +5,7 @@ import type { SettingsOf } from '../schemas/pipeline.ts';
 import { columnsFor, type Problem } from '../schemas/rows.ts';
 import { rolesIn } from '../schemas/task.ts';
 import { formatCount, plural } from '../schemas/text.ts';
+import { TOOL_COLUMNS } from '../schemas/tools.ts';
 import type { Built } from '../store/cache.ts';
 import { Calls } from './calls.ts';
 import { IdTable } from './id-table.ts';
@@ -63,7 +64,7 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
   const isPaid = roles.names.length > 0;
   const maxBarren = isPaid ? MAX_BARREN_AUTHORED : MAX_BARREN;
   const key = [origin, roles.key, code.hash, job.setup.stream, job.setup.mix, setup.options('prompt').key];
-  const columns = columnsFor('problems');
+  const columns = { ...columnsFor('problems'), ...(task.tools && { tool_use: TOOL_COLUMNS.tool_use }) };
   const count = Math.min(settings.count, context.limit ?? Infinity);
   const seen = new IdTable();
   /** Cached shards, whose ids are read only if a later shard must be built. */

@@ -21,6 +21,7 @@ export default defineTask({
   source: conversationSource,
   fingerprint: conversationFingerprint,
   prompt: ({ conversation }) => conversation,
+  tools: ({ tools }) => tools,
   score: (_, reply, context) => gradeByRubric(reply, context, context.options),
   weights: { rubric: 1 },
   examples: ['Why does ice float?', 'How do I undo my last git commit but keep the changes?'].map(asked),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Message } from '../../schemas/rows.ts';
 import type { Played } from '../../schemas/score.ts';
+import { withCallsShown } from '../../schemas/tools.ts';
 
 export const showReasoning = z
   .boolean()
@@ -14,7 +15,9 @@ export interface JudgeRules {
 }
 
 export function transcript(messages: readonly Message[]): string {
-  return messages.map(({ role, content }) => `[${role}]\n${content}`).join('\n\n');
+  return messages
+    .map(({ role, content, tool_calls }) => `[${role}]\n${withCallsShown(content, tool_calls)}`)
+    .join('\n\n');
 }
 
 /** A reply as a judge sees it. An episode is shown turn by turn. */

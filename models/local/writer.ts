@@ -25,7 +25,9 @@ function promptTokens(model: LlamaModel, wrapper: ChatWrapper | undefined, messa
   if (wrapper) {
     const history = messages.map(
       ({ role, content }): ChatHistoryItem =>
-        role === 'assistant' ? { type: 'model', response: [content] } : { type: role, text: content },
+        role === 'assistant'
+          ? { type: 'model', response: [content] }
+          : { type: role === 'system' ? role : 'user', text: content },
     );
     // The wrapper keeps the template's special tokens apart from look-alikes in the messages.
     const { contextText } = wrapper.generateContextState({

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { NO_OUTCOME, type Outcome, type Status } from '../../schemas/rows.ts';
-import { CallError } from '../provider.ts';
+import { callsOf, loggedCallSchema } from '../../schemas/tools.ts';
+import { CallError, type Served } from '../provider.ts';
 import { httpFailure, isRefusal, serverError } from './failures.ts';
 import type { JsonReply } from './server.ts';
 
@@ -33,6 +34,7 @@ const completionSchema = z.object({
         reasoning: text,
         reasoning_content: text,
         refusal: text,
+        tool_calls: z.array(loggedCallSchema).nullish().catch(null),
       }),
     }),
   ),
@@ -63,7 +65,7 @@ export function usageOf(usage: z.infer<typeof usageSchema>): Partial<Outcome> {
 export function readCompletion(
   { status, headers, body, json }: JsonReply,
   redact: (text: string) => string,
-): Outcome {
+): Served {
   const completion = status === 200 ? completionSchema.safeParse(json).data : undefined;
   const choice = completion?.choices[0];
   // A gateway reports a failure after generation began inside the choice.
@@ -97,5 +99,6 @@ export function readCompletion(
     repaired: !reply.isWellFormed() || reasoning?.isWellFormed() === false,
     served_model: (model && provider ? `${model} (${provider})` : model)?.toWellFormed() ?? null,
     ...usageOf(usage),
+    tool_calls: callsOf(message.tool_calls, 0),
   };
 }

@@ -1,4 +1,7 @@
-import type { ChatCompletionCreateParamsNonStreaming } from 'openai/resources/chat/completions';
+import type {
+  ChatCompletionCreateParamsNonStreaming,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
 import type { ReasoningEffort } from 'openai/resources/shared';
 import type { ChatRequest, OpenAiSettings } from '../../schemas/model.ts';
 import { CallError, type Provider, type Served } from '../provider.ts';
@@ -44,7 +47,8 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
   function body(request: ChatRequest, seed: number): ChatCompletionCreateParamsNonStreaming {
     return {
       model,
-      messages: request.messages,
+      messages: request.messages as ChatCompletionMessageParam[],
+      tools: request.tools,
       temperature: request.temperature,
       top_p: request.topP,
       [capField]: request.maxTokens,

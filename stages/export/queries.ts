@@ -4,9 +4,10 @@ import { quoteText } from '../../store/sql.ts';
 import { episodicOrigins, isAtLeast } from '../shape.ts';
 import type { Shape } from '../stage.ts';
 import { over } from './batches.ts';
-import { completionLength, dialogueSql, lengthSql } from './dialogue.ts';
+import { dialogueLength, dialogueSql, lengthSql } from './dialogue.ts';
+import { type Faults, reasonSql } from './faults.ts';
 import type { Format } from './formats/format.ts';
-import { type Faults, reasonSql } from './units.ts';
+import { brokenArguments, spellingOf, usesTools } from './tools.ts';
 
 function replyFaults({ include = [] }: ExportOptions, { kind }: Shape): Faults {
   const statuses = (['failed', 'truncated', 'refused'] as const).filter(
@@ -36,8 +37,12 @@ export function examplesSql(format: Format, options: ExportOptions, shape: Shape
   if (!reads) return `(select *, ${split}, null::varchar as _unfit from input)`;
   const ofContent: Faults = [
     ['coalesce(len(_prompt), 0) = 0', 'the prompt has no message'],
-    ...(format.faults ?? []),
+    ...(format.faults?.(columns) ?? []),
+    ...(format.dialect === 'trl' && usesTools(columns)
+      ? brokenArguments(reads === 'replies' ? '_prompt || _completion' : '_prompt')
+      : []),
   ];
+  const isEmpty = `not regexp_matches(coalesce(reply, ''), '\\S')${columns.tool_calls ? ' and tool_calls is null' : ''}`;
   // A row that failed has no text either, and should be counted as failed.
   const reasons =
     reads === 'prompts'
@@ -45,7 +50,7 @@ export function examplesSql(format: Format, options: ExportOptions, shape: Shape
       : [
           reasonSql(replyFaults(options, shape)),
           ...(columns._fault ? ['_fault'] : []),
-          reasonSql([["not regexp_matches(coalesce(reply, ''), '\\S')", 'empty reply'], ...ofContent]),
+          reasonSql([[isEmpty, 'empty reply'], ...ofContent]),
         ];
   const dialogue = dialogueSql(options, columns, reads === 'replies');
   return `(select *, coalesce(${reasons.join(', ')}) as _unfit from (select *, ${split}, ${dialogue} from input))`;
@@ -57,12 +62,14 @@ function measuresSql(
   options: ExportOptions,
   { kind, columns }: Shape,
 ): Record<string, string> {
-  const earlier = columns._earlier ? ' or len([1 for m in _earlier if m.reasoning is not null]) > 0' : '';
+  const earlier = columns._earlier ? ' or len([1 for _m in _earlier if _m.reasoning is not null]) > 0' : '';
   return {
-    ...(kind !== 'table' && { _prompt_length: lengthSql(reads ? '_prompt' : 'messages') }),
+    ...(kind !== 'table' && {
+      _prompt_length: reads ? dialogueLength('_prompt', options, columns) : lengthSql('messages'),
+    }),
     ...(!reads && isAtLeast(kind, 'rollouts') && { _reply_length: 'length(reply)' }),
     ...(reads === 'replies' && {
-      _reply_length: completionLength(options),
+      _reply_length: dialogueLength('_completion', options, columns),
       _has_reasoning: `reasoning is not null${earlier}`,
     }),
   };
@@ -94,6 +101,7 @@ export function queriesOf(
       .map(quoteName),
     ...(unit.reads ? ['_prompt'] : []),
     ...(unit.reads === 'replies' ? ['_completion'] : []),
+    ...(unit.reads && usesTools(shape.columns) ? ['_tools'] : []),
     '_split',
     '_unfit',
   ];
@@ -108,7 +116,7 @@ export function queriesOf(
       create temp view judged as from examples join verdicts on examples.rowid = _at`
     : `create temp view judged as from ${judge('examples')}`;
 
-  const selected = format.select(shape, options);
+  const selected = format.select(shape, options, spellingOf(format.dialect, shape.columns));
   const gathered = (judged: string, condition: string): string =>
     `(${unit.gather(`(select * from ${judged} where _reason is null and ${condition})`)})`;
   // Where nothing is grouped, DuckDB keeps the order of the input.

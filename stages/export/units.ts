@@ -1,14 +1,8 @@
 import type { Columns } from '../../schemas/columns.ts';
 import type { ExportOptions } from '../../schemas/export.ts';
 import { quoteText } from '../../store/sql.ts';
-
-/** SQL conditions, each with the reason that it gives to leave a row out. The first that holds counts. */
-export type Faults = [condition: string, reason: string][];
-
-export const reasonSql = (faults: Faults): string =>
-  faults.length === 0
-    ? 'null::varchar'
-    : `case ${faults.map(([condition, reason]) => `when ${condition} then ${quoteText(reason)}`).join(' ')} end`;
+import { reasonSql } from './faults.ts';
+import { usesTools } from './tools.ts';
 
 /** What a row of a file stands for, and how such rows come of ours. */
 export interface Unit {
@@ -58,9 +52,11 @@ const trimmed = (text: string): string =>
   `if(ascii(${text}) <= 32 or ${text} like '% ' or ${text} like ${quoteText('%\n')}, trim(${text}, ${quoteText(' \t\r\n')}), ${text})`;
 
 /** The best reply meets the worst, the second best the second worst, and so on. Equal replies count as one, at their mean reward. */
-function pairUp(rows: string, { pairs = 1, minGap = DEFAULT_GAP }: ExportOptions): string {
+function pairUp(rows: string, { pairs = 1, minGap = DEFAULT_GAP }: ExportOptions, columns: Columns): string {
+  // Equal calls have different ids.
+  const calls = usesTools(columns) ? ', tool_calls := [_c.function for _c in _m.tool_calls]' : '';
   const keyed = `select *, hash(problem_id, _split, _prompt) as _group,
-    hash([hash(struct_update(m, content := ${trimmed('m.content')})) for m in _completion]) as _text from ${rows}`;
+    hash([hash(struct_update(_m, content := ${trimmed('_m.content')}${calls})) for _m in _completion]) as _text from ${rows}`;
   const merged = `select *, avg(reward) over (same) as _worth, row_number() over (same order by rollout_id, reward) > 1 as _repeats
     from (${keyed}) window same as (partition by _group, _unfit, _text)`;
   const ranked = `select *, row_number() over rivals as _place, count(*) over rivals as _size,
@@ -123,9 +119,7 @@ export const UNITS = {
     keeps: REPLY_COLUMNS,
     isGrouped: true,
     judge: pairUp,
-    gather: (
-      kept,
-    ) => `select origin, ordinal, _split, rollout_id as _id, _prompt, _completion as _chosen, _rejected from ${kept}
+    gather: (kept) => `select *, rollout_id as _id, _completion as _chosen from ${kept}
       join (select _group, _pair, _completion as _rejected from ${kept} where not _leads) using (_group, _pair) where _leads`,
     shares: {
       'Pairs whose chosen reply is the longer': 'case when _leads then _reply_length > _other.length end',

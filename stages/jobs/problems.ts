@@ -3,10 +3,13 @@ import { contentId } from '../../schemas/hash.ts';
 import type { Options } from '../../schemas/options.ts';
 import { type Message, messageSchema, type Problem } from '../../schemas/rows.ts';
 import type { Task } from '../../schemas/task.ts';
+import { type ToolUse, toolSchema } from '../../schemas/tools.ts';
 import { parseOutput } from '../../schemas/validate.ts';
 
 /** What a problem's content decides. */
-export type ProblemContent = Pick<Problem, 'problem_id' | 'messages' | 'answer' | 'data'>;
+export type ProblemContent = Pick<Problem, 'problem_id' | 'messages' | 'answer' | 'data'> & {
+  tool_use?: ToolUse;
+};
 
 export interface ProblemSetup {
   problemOptions: Options;
@@ -24,11 +27,34 @@ export function promptOf(task: Task, data: Options, options: Options): Message[]
     : parseOutput(messagesSchema, prompt, 'The prompt');
 }
 
+const toolsSchema = z.array(toolSchema).optional();
+
+/** A prompt as its columns hold it. */
+function promptColumns(
+  task: Task,
+  data: Options,
+  options: Options,
+): Pick<ProblemContent, 'messages' | 'tool_use'> {
+  const messages = promptOf(task, data, options);
+  const tools = task.tools && parseOutput(toolsSchema, task.tools(data), 'The list of tools');
+  if (!tools?.length && !messages.some(({ role, tool_calls }) => tool_calls || role === 'tool'))
+    return { messages };
+  if (!task.tools || task.environment)
+    throw new Error('Only a task with "tools", and no "environment", can have tools in its prompt.');
+  return {
+    messages: messages.map(({ role, content }) => ({ role, content })),
+    tool_use: {
+      tools,
+      messages: messages.map(({ tool_calls, tool_call_id }) => ({ tool_calls, tool_call_id })),
+    },
+  };
+}
+
 export function contentOf(task: Task, data: Options, { promptOptions }: ProblemSetup): ProblemContent {
   const answer = task.answer?.(data) ?? null;
   return {
     problem_id: problemId(task, data),
-    messages: promptOf(task, data, promptOptions),
+    ...promptColumns(task, data, promptOptions),
     answer: answer === null ? null : String(answer),
     data,
   };

@@ -83,14 +83,15 @@ export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem 
     const id = setup.purpose === 'compare' ? problemId(task, data) : '';
     return { problem_id: id, messages: [], answer: null, data, questionId: '', answerId: 0 };
   }
-  const { problem_id, messages, answer } = contentOf(task, data, setup);
+  const { problem_id, messages, tool_use, answer } = contentOf(task, data, setup);
   const print: Fingerprint = task.fingerprint?.(data, setup.promptOptions) ?? {
-    question: canonicalJson(messages),
+    question: canonicalJson(tool_use ? [messages, tool_use] : messages),
     answer: answer ?? canonicalJson(data),
   };
   return {
     problem_id,
     messages,
+    tool_use,
     answer,
     data,
     questionId: hash('sha256', print.question, 'hex').slice(0, 16),

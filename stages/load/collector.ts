@@ -44,6 +44,7 @@ function conflictDetail(row: Row): string {
  */
 export class Collector {
   hasRepeats = false;
+  usesTools = false;
   private taken = 0;
   private readonly questions = new IdTable();
   private readonly conflicted = new Set<number>();
@@ -66,11 +67,13 @@ export class Collector {
     if (row.kind === 'failed') this.ledger.lose(row.failure, row.place);
     if (row.kind !== 'problem') return;
     const { place, cells, problem } = row;
-    const { problem_id, messages, answer, data } = problem;
+    const { problem_id, messages, tool_use, answer, data } = problem;
+    this.usesTools ||= tool_use !== undefined;
     const fields: Row = Object.assign(fieldsOf(cells, place), {
       problem_id,
       ordinal,
       messages,
+      tool_use,
       answer,
       data,
       _place: place,

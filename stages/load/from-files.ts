@@ -7,6 +7,7 @@ import type { Options } from '../../schemas/options.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import { columnsFor } from '../../schemas/rows.ts';
 import { countReason, emptyTally, rowsIn } from '../../schemas/tally.ts';
+import { TOOL_COLUMNS } from '../../schemas/tools.ts';
 import type { Built } from '../../store/cache.ts';
 import { cellOf, type FileRow, objectRow } from '../../store/files/file-row.ts';
 import { findFiles } from '../../store/files/find.ts';
@@ -113,7 +114,11 @@ export async function planFiles(
         unit.advance(rows.length);
       }
     }
-    const columns = { ...columnsFor('problems'), ...others.columns };
+    const columns = {
+      ...columnsFor('problems'),
+      ...(collector.usesTools && { tool_use: TOOL_COLUMNS.tool_use }),
+      ...others.columns,
+    };
     const written = await collector.write(columns, { origin, task: setup.task.name });
     const detail = {
       columns,

@@ -103,6 +103,11 @@ export async function planReplies(
         collector.take(row, () => ({ ...inherited, group_id, written_by: rollout_id }));
       }
     }
+    if (collector.usesTools)
+      throw settingError(
+        ['task'],
+        'These problems use tools. Export the replies, and load them from that file.',
+      );
     const pages = await collector.write(columns, { origin, task: setup.task.name });
     const built = { shards: pages.map(({ shard }) => shard), ...(await ledger.close()) };
     const { kept, failed, reasons } = built.tally;

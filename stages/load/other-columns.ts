@@ -2,7 +2,8 @@ import { type Columns, widerType } from '../../schemas/columns.ts';
 import { UsageError } from '../../schemas/errors.ts';
 import type { Options } from '../../schemas/options.ts';
 import { RESERVED_COLUMNS } from '../../schemas/rows.ts';
-import { replyText } from '../../store/files/file-row.ts';
+import { TOOL_COLUMNS } from '../../schemas/tools.ts';
+import { loggedReply } from '../../store/files/file-row.ts';
 
 const MAX_COLUMNS = 500;
 
@@ -11,6 +12,9 @@ export const keptName = (column: string): string =>
   RESERVED_COLUMNS.has(column) || column === 'file_row_number' || column.startsWith('_')
     ? `file_${column}`
     : column;
+
+/** Beside a column of logged replies, the one that holds their tool calls. */
+export const callsColumn = (replies: string): string => `_${replies}_calls`;
 
 /** Text becomes a number only if nothing is lost, so 007 and 1.10 stay as typed. */
 function typeOfText(text: string): string {
@@ -38,6 +42,7 @@ interface Kept {
 /** Collects the columns that the task does not read, and finds for each one type that fits the whole file. */
 export class OtherColumns {
   private readonly kept = new Map<string, Kept>();
+  private readonly calls: Columns = {};
 
   constructor(
     private readonly used: readonly string[],
@@ -53,7 +58,8 @@ export class OtherColumns {
   }
 
   get columns(): Columns {
-    return Object.fromEntries([...this.kept.values()].map(({ name, type }) => [name, type ?? 'VARCHAR']));
+    const kept = [...this.kept.values()].map(({ name, type }) => [name, type ?? 'VARCHAR']);
+    return { ...Object.fromEntries(kept), ...this.calls };
   }
 
   /** Adds the other cells to `row`. */
@@ -62,7 +68,7 @@ export class OtherColumns {
       const kept = this.kept.get(column) ?? this.admit(column, place);
       if (!kept) continue;
       const cell = cells[column];
-      if (kept.isReply) row[kept.name] = replyText(cell);
+      if (kept.isReply) this.keepReply(kept.name, cell, row);
       else if (cell !== null && !(isAllText && cell === '')) {
         row[kept.name] = cell;
         if (kept.type === 'VARCHAR') continue;
@@ -70,6 +76,14 @@ export class OtherColumns {
         kept.type = widerType(kept.type ?? type, type);
       }
     }
+  }
+
+  private keepReply(name: string, cell: unknown, row: Options): void {
+    const { text = null, calls } = loggedReply(cell) ?? {};
+    row[name] = text;
+    if (!calls) return;
+    row[callsColumn(name)] = calls;
+    this.calls[callsColumn(name)] = TOOL_COLUMNS.tool_calls;
   }
 
   private admit(column: string, place: string): Kept | undefined {

@@ -13,6 +13,7 @@ import {
   type Step,
 } from '../../schemas/rows.ts';
 import { policyNames } from '../../schemas/task.ts';
+import type { ToolCall, ToolUse } from '../../schemas/tools.ts';
 import { type Calls, checkBudgeted, checkModelName } from '../calls.ts';
 import type { Numbered } from '../extend.ts';
 import type { StageContext } from '../stage.ts';
@@ -20,7 +21,7 @@ import type { TaskSetup } from '../task-setup.ts';
 
 export type Settings = SettingsOf<'rollout'>;
 export type Origins = Record<string, TaskSetup>;
-export type ProblemRow = Numbered<Problem & Record<string, unknown>>;
+export type ProblemRow = Numbered<Problem & { tool_use?: ToolUse | null } & Record<string, unknown>>;
 
 export const { messages: MESSAGES = '', data: DATA = '' } = columnsFor('problems');
 
@@ -35,7 +36,7 @@ export interface Turn {
 
 export type Finish = (
   turn: Turn,
-  outcome: Outcome & { logprobs?: Logprobs },
+  outcome: Outcome & { logprobs?: Logprobs; tool_calls?: ToolCall[] },
   lasting: boolean,
   episode?: Step[],
 ) => void;
@@ -53,6 +54,8 @@ export interface Play {
   reads: Columns;
   /** Whether its replies come with their tokens' log-probabilities. */
   hasLogprobs?: boolean;
+  /** Whether its replies can call tools. */
+  callsTools?: boolean;
   /** The calls that it can have under way at once. */
   concurrency: number;
   /** Calls `finish` for each turn as it ends. It settles only when no turn is still under way. */
@@ -90,9 +93,16 @@ function withSystem(system: string | undefined, messages: Message[]): Message[] 
 }
 
 /** Turns messages into a request with the stage's settings. */
-export function requester(settings: Settings): (messages: Message[]) => ChatRequest {
+export function requester(
+  settings: Settings,
+): (messages: Message[], toolUse?: ToolUse | null) => ChatRequest {
   const sampling = samplingOf(settings);
-  return (messages) => ({ ...sampling, messages: withSystem(settings.system, messages) });
+  return (messages, toolUse) => {
+    if (!toolUse) return { ...sampling, messages: withSystem(settings.system, messages) };
+    const whole = messages.map((message, index) => ({ ...message, ...toolUse.messages[index] }));
+    const tools = toolUse.tools?.length ? toolUse.tools : undefined;
+    return { ...sampling, messages: withSystem(settings.system, whole), tools };
+  };
 }
 
 export function checkPolicy(policy: string, origins: Origins): void {

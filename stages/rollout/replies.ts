@@ -4,9 +4,10 @@ import { samplingKey, samplingOf } from '../../schemas/model.ts';
 import { columnKey, unknownName } from '../../schemas/names.ts';
 import { splitReasoning } from '../../schemas/reasoning.ts';
 import { columnsFor, NO_OUTCOME, type Outcome } from '../../schemas/rows.ts';
+import type { ToolCall } from '../../schemas/tools.ts';
 import { groupBy } from '../extend.ts';
 import { allEnded } from '../in-order.ts';
-import { keptName } from '../load/other-columns.ts';
+import { callsColumn, keptName } from '../load/other-columns.ts';
 import { ofOrigin } from '../shape.ts';
 import type { Shape, StageContext } from '../stage.ts';
 import {
@@ -32,23 +33,24 @@ function written(text: string): Outcome {
   };
 }
 
-function modelReplies(model: Model, settings: Settings): Play {
+function modelReplies(model: Model, settings: Settings, { columns: { tool_use } }: Shape): Play {
   const requestFor = requester(settings);
   return {
     key: [model.cacheKey, samplingKey(samplingOf(settings))],
-    reads: { messages: MESSAGES },
+    reads: { messages: MESSAGES, ...(tool_use && { tool_use }) },
+    callsTools: tool_use !== undefined,
     hasLogprobs: settings.logprobs ?? model.sampling.logprobs,
     concurrency: model.provider.limits.concurrency,
     run: (turns, calls, finish) =>
       allEnded(
         turns.map(async (turn) => {
-          const { outcome, logprobs, lasting } = await calls.ask(
+          const { outcome, logprobs, tool_calls, lasting } = await calls.ask(
             model,
-            requestFor(turn.row.messages),
+            requestFor(turn.row.messages, turn.row.tool_use),
             turn.rolloutId,
             turn.sample,
           );
-          finish(turn, logprobs ? { ...outcome, logprobs } : outcome, lasting);
+          finish(turn, logprobs || tool_calls ? { ...outcome, logprobs, tool_calls } : outcome, lasting);
         }),
       ),
   };
@@ -93,14 +95,17 @@ function loggedReplies(column: string, { columns }: Shape): Play {
   const found = theirs.find((other) => other.toLowerCase() === name);
   if (found === undefined) throw settingError([], unknownName('column', column, theirs));
   const missing = { ...NO_OUTCOME, error: `There is no reply in the column "${column}".` };
+  const calls = callsColumn(found);
   return {
     key: found,
-    reads: { [found]: 'VARCHAR' },
+    reads: { [found]: 'VARCHAR', ...(columns[calls] && { [calls]: columns[calls] }) },
+    callsTools: calls in columns,
     concurrency: 0,
     async run(turns, _, finish) {
       for (const turn of turns) {
         const text = turn.row[found];
-        finish(turn, typeof text === 'string' ? written(text) : missing, true);
+        const tool_calls = turn.row[calls] as ToolCall[] | undefined;
+        finish(turn, typeof text === 'string' ? { ...written(text), tool_calls } : missing, true);
       }
     },
   };
@@ -110,5 +115,10 @@ function loggedReplies(column: string, { columns }: Shape): Play {
 export function replyPlay(player: Player, settings: Settings, shape: Shape, context: StageContext): Play {
   if (player.provider === 'column') return loggedReplies(player.column, shape);
   if (player.provider === 'scripted') return scriptedReplies(player.policy, settings, shape.origins, context);
-  return modelReplies(player.model, settings);
+  if (player.provider === 'local' && shape.columns.tool_use)
+    throw settingError(
+      [],
+      `These prompts use tools, and the local model "${player.name}" takes none. Serve it, as with llama-server.`,
+    );
+  return modelReplies(player.model, settings, shape);
 }

@@ -9,6 +9,7 @@ import {
   type ReplyFields,
   replyFieldsSchema,
 } from '../../schemas/rows.ts';
+import { TOOL_COLUMNS } from '../../schemas/tools.ts';
 import type { Built } from '../../store/cache.ts';
 import { Calls } from '../calls.ts';
 import { byProblem, Extension, readColumns } from '../extend.ts';
@@ -29,10 +30,13 @@ export const plan: PlanStage<SettingsOf<'rollout'>> = async (settings, context) 
   const episodic = Object.values(episodicOrigins(given));
   const episodes: Columns = episodic.length > 0 ? { episode: EPISODE_COLUMNS.episode } : {};
   const logprobs = plays.some((play) => play.hasLogprobs) ? columnsOf({ logprobs: logprobsSchema }) : {};
+  const toolCalls: Columns = plays.some((play) => play.callsTools)
+    ? { tool_calls: TOOL_COLUMNS.tool_calls }
+    : {};
   // Those of an earlier reply must not pass for this one's.
-  const { logprobs: _, ...kept } = columnsAs('rollouts', given);
-  const columns = { ...kept, ...episodes, ...logprobs };
-  const adds = { ...columnsOf(replyFieldsSchema.shape), ...episodes, ...logprobs };
+  const { logprobs: _, tool_calls: __, ...kept } = columnsAs('rollouts', given);
+  const columns = { ...kept, ...episodes, ...logprobs, ...toolCalls };
+  const adds = { ...columnsOf(replyFieldsSchema.shape), ...episodes, ...logprobs, ...toolCalls };
   const reads = mergeColumns([
     { origin: 'VARCHAR', problem_id: 'VARCHAR' },
     ...plays.map((play) => play.reads),

@@ -15,6 +15,7 @@ import {
 import type { Played } from '../../schemas/score.ts';
 import { countReason, FAILED_EARLIER } from '../../schemas/tally.ts';
 import { rolesIn } from '../../schemas/task.ts';
+import { type ToolFields, withCallsShown } from '../../schemas/tools.ts';
 import type { Built } from '../../store/cache.ts';
 import { Calls } from '../calls.ts';
 import { byProblem, Extension, groupBy, readColumns } from '../extend.ts';
@@ -81,8 +82,14 @@ function taskColumns(setups: TaskSetup[], present: Columns): Columns {
   return added;
 }
 
-const replyOf = ({ reply, reasoning, status, episode }: Rollout & EpisodeFields): Played => ({
-  text: reply ?? '',
+const replyOf = ({
+  reply,
+  reasoning,
+  status,
+  episode,
+  tool_calls,
+}: Rollout & EpisodeFields & ToolFields): Played => ({
+  text: withCallsShown(reply ?? '', tool_calls),
   reasoning,
   status: status as Played['status'],
   steps: episode ?? [],
@@ -117,7 +124,13 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
   const kept = columnsAs('results', given);
   const own = { ...taskColumns(tasks, kept), ...(settings.control && { control_reward: 'DOUBLE' }) };
   const columns = { ...kept, ...own, ...(hasEpisodes && EPISODE_COLUMNS) };
-  const reads = { ...TO_SCORE, ...(settings.control && TO_CONTROL), ...(hasEpisodes && { episode }) };
+  const { tool_calls } = given.columns;
+  const reads = {
+    ...TO_SCORE,
+    ...(settings.control && TO_CONTROL),
+    ...(hasEpisodes && { episode }),
+    ...(tool_calls && { tool_calls }),
+  };
   const stepColumns = { ...(hasEpisodes && { step_scores }) };
   const adds = { ...columnsOf(scoreFieldsSchema.shape), ...own, ...stepColumns };
 

@@ -16,9 +16,11 @@ import { mockServer, qaProject } from '../support/server.ts';
 import { sumsProject } from '../support/tasks.ts';
 
 const CHAT = [system('Rules.'), user('Hi'), assistant('Hello'), user('Say 7')];
+// A user's columns must not be taken for names in our SQL.
+const OTHERS = { m: 1, place: 1, member: 1, prompt: 1, completion: 1, rowid: 1 };
 const ROWS = [
   { n: 7, chat: CHAT, said: '<think>Hm.</think>Good 1' },
-  { n: 7, chat: CHAT, said: 'Bad 0' },
+  { n: 7, chat: CHAT, said: 'Bad 0', ...OTHERS },
 ];
 const PROMPT = [system('Be brief.\n\nRules.'), ...CHAT.slice(1)];
 const [GOOD, BAD] = [assistant('<think>\nHm.\n</think>\n\nGood 1'), assistant('Bad 0')];

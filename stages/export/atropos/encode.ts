@@ -10,6 +10,7 @@ import { over } from '../batches.ts';
 import type { Format } from '../formats/format.ts';
 import type { Preparation } from '../prepare.ts';
 import { examplesSql } from '../queries.ts';
+import { spellingOf } from '../tools.ts';
 import { type Example, Sequencer, UNTRAINED, Unfit } from './sequence.ts';
 import { openTokenizer } from './tokenizer.ts';
 
@@ -60,7 +61,9 @@ export async function encodeTokens(
   const sequencer = new Sequencer(tokenizer);
   const added = columnsOf(encodingSchema.shape);
   const columns = { ...shape.columns, ...added };
-  const query = `select _row, problem_id, _prompt as prompt, _completion as completion, reply, reasoning, status, _unfit as unfit
+  const { messages, toolsColumn } = spellingOf(format.dialect, shape.columns);
+  const query = `select _row, problem_id, ${messages('_prompt')} as prompt, ${messages('_completion')} as completion${toolsColumn},
+    reply, reasoning, status, _unfit as unfit
     ${isSampled ? ', logprobs' : ''} ${shape.columns.advantage ? ', advantage::double as advantage' : ''}
     from ${examplesSql(format, options, shape)}`;
 

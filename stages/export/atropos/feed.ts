@@ -15,7 +15,7 @@ const REQUEST_LENGTH = 256 * 1024;
 const SPLIT = 'train';
 /** The same replies are the same group, even under new scores. */
 const GROUP_ID =
-  'left(md5([[m.id, md5(m.encoded.tokens::varchar)] for m in _members]::varchar), 16) as _feed_id';
+  'left(md5([[_m.id, md5(_m.encoded.tokens::varchar)] for _m in _members]::varchar), 16) as _feed_id';
 
 interface Sizes {
   groups: number;
@@ -53,7 +53,7 @@ export async function feedTrainer(
 
   const due: Sizes = { groups: 0, replies: 0, tokens: 0 };
   const earlier = { sent: 0, sending: 0 };
-  const sizes = `select _feed_id as id, len(scores) as replies, list_max([len(t) for t in tokens]) as tokens from (${groups})`;
+  const sizes = `select _feed_id as id, len(scores) as replies, list_max([len(_t) for _t in tokens]) as tokens from (${groups})`;
   for (const batch of batches) {
     for (const { id, replies, tokens } of await shards.read<Sizes & { id: string }>(over(batch, sizes))) {
       if (isDue(id))

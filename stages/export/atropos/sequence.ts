@@ -7,9 +7,13 @@ import type { ChatTokenizer } from './tokenizer.ts';
 export const UNTRAINED = -100;
 const NO_LOGPROB = 1;
 
+type Named = { function: { name: string } };
+type Turn = { role: string; tool_calls?: Named[] };
+
 export interface Example {
-  prompt: { role: string }[];
-  completion: { role: string }[];
+  prompt: Turn[];
+  completion: Turn[];
+  tools?: Named[] | null;
   reply: string;
   reasoning: string | null;
   status: Status;
@@ -35,16 +39,17 @@ export class Sequencer {
   constructor(private readonly tokenizer: ChatTokenizer) {}
 
   /** The whole conversation through the chat template, with each reply of the completion trained on. */
-  templated({ prompt, completion, status }: Example): Sequence {
+  templated({ prompt, completion, tools, status }: Example): Sequence {
     const messages = [...prompt, ...completion];
-    const text = this.render(messages, false);
+    const text = this.render(messages, tools, false);
     const tokens = this.tokenizer.encode(text);
     const mask = tokens.map(() => UNTRAINED);
     let start = 0;
     for (const [index, { role }] of messages.entries()) {
       if (index < prompt.length || role !== 'assistant') continue;
-      const before = this.render(messages.slice(0, index), true);
-      const through = index === messages.length - 1 ? text : this.render(messages.slice(0, index + 1), false);
+      const before = this.render(messages.slice(0, index), tools, true);
+      const through =
+        index === messages.length - 1 ? text : this.render(messages.slice(0, index + 1), tools, false);
       if (!through.startsWith(before) || !text.startsWith(through))
         throw new Unfit('the chat template rewrites earlier text, so no mask would be right');
       start = this.encodePrompt(before).length;
@@ -60,16 +65,18 @@ export class Sequencer {
    * The prompt, then the very tokens that were sampled. A text can be cut into tokens in many ways,
    * so log-probabilities are never laid over tokens that we cut ourselves.
    */
-  sampled({ prompt, completion, reply, reasoning, logprobs }: Example): Sequence {
+  sampled({ prompt, completion, tools, reply, reasoning, logprobs }: Example): Sequence {
     if (!logprobs || completion.length > 1) throw withoutLogprobs('the reply has no log-probabilities');
     const { tokens, values } = logprobs;
     if (tokens?.length !== values.length)
       throw withoutLogprobs('the server did not say which tokens it sampled');
+    if (completion[0]?.tool_calls)
+      throw withoutLogprobs('the text of a tool call was not kept as it was sampled');
     const ending = tokens.findLastIndex((token) => !this.tokenizer.isSpecial(token)) + 1;
     const spelt = splitReasoning(this.spell(tokens.slice(0, ending)));
     if (spelt.reply.trim() !== reply.trim() || spelt.reasoning?.trim() !== reasoning?.trim())
       throw withoutLogprobs('in this tokenizer, the sampled tokens do not spell the reply');
-    const before = this.encodePrompt(this.render(prompt, true));
+    const before = this.encodePrompt(this.render(prompt, tools, true));
     return {
       tokens: [...before, ...tokens],
       mask: [...before.map(() => UNTRAINED), ...tokens],
@@ -86,12 +93,17 @@ export class Sequencer {
     }
   }
 
-  private render(messages: object[], isOpen: boolean): string {
+  private render(messages: Turn[], tools: Example['tools'], isOpen: boolean): string {
+    let text: string;
     try {
-      return this.tokenizer.render(messages, isOpen);
+      text = this.tokenizer.render(messages, tools, isOpen);
     } catch (error) {
       throw new Unfit(`the chat template refused it: ${messageOf(error)}`);
     }
+    const named = [...(tools ?? []), ...messages.flatMap((message) => message.tool_calls ?? [])];
+    if (named.some((tool) => !text.includes(tool.function.name)))
+      throw new Unfit('the chat template leaves out tools');
+    return text;
   }
 
   private encodePrompt(text: string): number[] {

@@ -10,7 +10,7 @@ export interface ChatTokenizer {
   hash: string;
   endOfText: number | undefined;
   /** With `isOpen`, it ends where the assistant's next reply starts. */
-  render(messages: object[], isOpen: boolean): string;
+  render(messages: object[], tools: object[] | null | undefined, isOpen: boolean): string;
   encode(text: string): number[];
   decode(tokens: number[]): string;
   isSpecial(token: number): boolean;
@@ -79,7 +79,8 @@ export async function openTokenizer(
     return {
       hash: contentHash(texts),
       endOfText: tokenizer.token_to_id(String(named.eos_token)),
-      render: (messages, isOpen) => template.render({ ...named, messages, add_generation_prompt: isOpen }),
+      render: (messages, tools, isOpen) =>
+        template.render({ ...named, messages, tools: tools ?? null, add_generation_prompt: isOpen }),
       encode: (text) => tokenizer.encode(text, { add_special_tokens: false }).ids,
       decode: (tokens) =>
         tokens.length === 0 ? '' : tokenizer.decode(tokens, { clean_up_tokenization_spaces: false }),

@@ -1,7 +1,10 @@
+import type { Columns } from '../../../schemas/columns.ts';
 import type { ExportOptions } from '../../../schemas/export.ts';
 import type { RowKind } from '../../../schemas/rows.ts';
 import type { Shape } from '../../stage.ts';
-import type { Faults, Unit } from '../units.ts';
+import type { Faults } from '../faults.ts';
+import type { Dialect, Spelling } from '../tools.ts';
+import type { Unit } from '../units.ts';
 
 /** A mapping from our rows to those of a file. */
 export interface Format {
@@ -16,9 +19,11 @@ export interface Format {
   /** Its messages have room for a key of their own for reasoning. */
   holdsReasoningKey?: boolean;
   /** The rows that it cannot hold. */
-  faults?: Faults;
+  faults?(columns: Columns): Faults;
+  /** How its messages hold tool calls. Without one, the format must see to them itself. */
+  dialect?: Dialect;
   /** The SQL of its columns, over the rows that its unit gathers. */
-  select(shape: Shape, options: ExportOptions): string;
+  select(shape: Shape, options: ExportOptions, spelling: Spelling): string;
   /** Shares for the card, as a unit has them. */
   shares?(options: ExportOptions): Record<string, string>;
   /** Its entry in LLaMA-Factory's `dataset_info.json`. */

@@ -1,15 +1,24 @@
+import type { Columns } from '../../../schemas/columns.ts';
 import { hasLogprobs } from '../atropos/encode.ts';
+import type { Faults } from '../faults.ts';
+import { noRoomForTools, usesTools } from '../tools.ts';
 import { UNITS } from '../units.ts';
 import { type Format, PROBLEM } from './format.ts';
 
-const each = (field: string): string => `[member.${field} for member in _members]`;
+const each = (field: string): string => `[_member.${field} for _member in _members]`;
+
+/** These trainers take their tools from their own settings, and not from a row. */
+const withoutTools = (columns: Columns): Faults => (usesTools(columns) ? noRoomForTools('_prompt') : []);
+const plainPrompt = (columns: Columns): string =>
+  usesTools(columns) ? '[{role: _m.role, content: _m.content} for _m in _prompt]' : '_prompt';
 
 export const RL_FORMATS = {
   verl: {
     summary: 'Each row is a `prompt`, with all that scoring a reply needs in `reward_model.ground_truth`.',
     needs: 'problems',
     unit: UNITS.prompt,
-    select: () => `task as data_source, _prompt as prompt, task as ability,
+    faults: withoutTools,
+    select: ({ columns }) => `task as data_source, ${plainPrompt(columns)} as prompt, task as ability,
       {'style': 'rule', 'ground_truth': ${PROBLEM}} as reward_model,
       {'split': _split, 'index': ordinal, 'problem_id': problem_id} as extra_info`,
   },
@@ -17,7 +26,9 @@ export const RL_FORMATS = {
     summary: 'Each row is a `prompt`, its `answer`, and in `info` all that scoring a reply needs.',
     needs: 'problems',
     unit: UNITS.prompt,
-    select: () => `_prompt as prompt, coalesce(answer, '') as answer, ${PROBLEM} as info`,
+    faults: withoutTools,
+    select: ({ columns }) =>
+      `${plainPrompt(columns)} as prompt, coalesce(answer, '') as answer, ${PROBLEM} as info`,
   },
   atropos: {
     summary: 'Each row is a scored group of replies to one problem, with their `tokens` and `masks`.',
@@ -26,14 +37,15 @@ export const RL_FORMATS = {
     options: ['tokenizer', 'maxTokens', 'logprobs', 'feed', 'patience'],
     holdsConversations: true,
     holdsReasoningKey: true,
-    select: ({ columns }, options) =>
+    dialect: 'trl',
+    select: ({ columns }, options, { messages }) =>
       [
         `${each('encoded.tokens')} as tokens`,
         `${each('encoded.mask')} as masks`,
         `${each('reward')} as scores`,
         columns.advantage && `${each('encoded.advantages')} as advantages`,
         hasLogprobs(columns, options) && `${each('encoded.logprobs')} as inference_logprobs`,
-        `${each('messages')} as messages`,
+        `[${messages('_member.messages')} for _member in _members] as messages`,
       ]
         .filter(Boolean)
         .join(', '),

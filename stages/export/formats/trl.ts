@@ -12,7 +12,9 @@ export const TRL_FORMATS = {
     unit: UNITS.reply,
     holdsConversations: true,
     holdsReasoningKey: true,
-    select: () => '_prompt || _completion as messages',
+    dialect: 'trl',
+    select: (_, __, { messages, toolsColumn }) =>
+      `${messages('_prompt || _completion')} as messages${toolsColumn}`,
   },
   // A trainer learns all of a completion, so one that held a conversation would teach the environment's part too.
   'prompt-completion': {
@@ -20,13 +22,17 @@ export const TRL_FORMATS = {
     needs: 'rollouts',
     unit: UNITS.reply,
     holdsReasoningKey: true,
-    select: () => '_prompt as prompt, _completion as completion',
+    dialect: 'trl',
+    select: (_, __, { messages, toolsColumn }) =>
+      `${messages('_prompt')} as prompt, ${messages('_completion')} as completion${toolsColumn}`,
   },
   prompt: {
     summary: 'Each row is a `prompt`, its `answer`, and in `problem` all that scoring a reply needs.',
     needs: 'problems',
     unit: UNITS.prompt,
-    select: () => `_prompt as prompt, answer, ${PROBLEM} as problem`,
+    dialect: 'trl',
+    select: (_, __, { messages, toolsColumn }) =>
+      `${messages('_prompt')} as prompt, answer, ${PROBLEM} as problem${toolsColumn}`,
   },
   preference: {
     summary: 'Each row is a `prompt` with a `chosen` reply and a `rejected` one, whose reward is lower.',
@@ -34,7 +40,9 @@ export const TRL_FORMATS = {
     unit: UNITS.pair,
     holdsConversations: true,
     holdsReasoningKey: true,
-    select: () => '_prompt as prompt, _chosen as chosen, _rejected as rejected',
+    dialect: 'trl',
+    select: (_, __, { messages, toolsColumn }) =>
+      `${messages('_prompt')} as prompt, ${messages('_chosen')} as chosen, ${messages('_rejected')} as rejected${toolsColumn}`,
   },
   unpaired: {
     summary: 'Each row is a `prompt`, a `completion`, and a `label` that is true for a good one.',
@@ -43,7 +51,9 @@ export const TRL_FORMATS = {
     options: ['threshold'],
     holdsConversations: true,
     holdsReasoningKey: true,
-    select: (_, options) => `_prompt as prompt, _completion as completion, ${label(options)} as label`,
+    dialect: 'trl',
+    select: (_, options, { messages, toolsColumn }) =>
+      `${messages('_prompt')} as prompt, ${messages('_completion')} as completion, ${label(options)} as label${toolsColumn}`,
     shares: (options) => ({ 'Rows labelled true': label(options) }),
   },
 } satisfies Record<string, Format>;
