@@ -18,7 +18,7 @@ import { unfoldEpisodes } from './episodes.ts';
 import { featuresOf } from './features.ts';
 import { FILE_KINDS } from './files.ts';
 import { FORMATS } from './formats/index.ts';
-import { type Output, passOver } from './pass.ts';
+import { passOver } from './pass.ts';
 import { type Preparation, preparingStage } from './prepare.ts';
 import { queriesOf } from './queries.ts';
 import { type Survey, Surveyor } from './survey.ts';
@@ -84,23 +84,17 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
 
   let isStaged = false;
   async function pass(inputs: ShardSet[], writes: boolean): Promise<Survey> {
-    const output: Output = {
+    const output = {
       folder: target.staging,
       extension: settings.file,
-      write(session, split, path) {
-        context.stopped.throwIfAborted();
-        return kind.write(session, cells(queries.ofLoaded(split)), path);
-      },
+      kind,
+      cells,
+      stopped: context.stopped,
     };
     if (writes) target.begin();
     isStaged = writes;
-    const loads = (await batches(inputs)).map(queries.load);
-    return passOver(
-      shards.database,
-      loads,
-      new Surveyor(format, settings, shape),
-      writes ? output : undefined,
-    );
+    const surveyor = new Surveyor(format, settings, shape);
+    return passOver(shards, await batches(inputs), queries, surveyor, writes ? output : undefined);
   }
 
   async function write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void> {

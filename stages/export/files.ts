@@ -1,23 +1,21 @@
 import { createWriteStream } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { type Columns, quoteName } from '../../schemas/columns.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import { asSpreadsheetText, FORMULA_START, PLAIN_NUMBER } from '../../schemas/spreadsheet.ts';
 import type { Session } from '../../store/database.ts';
 import { PARQUET_OPTIONS } from '../../store/shards.ts';
-import { quoteText } from '../../store/sql.ts';
+import { quotePath, quoteText } from '../../store/sql.ts';
 import { rowBatches } from '../../store/values.ts';
 
-interface FileKind {
+export interface FileKind {
   /** A query's rows as this kind of file holds them. */
   cells?(query: string, columns: Columns): string;
-  write(session: Session, query: string, path: string): Promise<unknown>;
+  copyOptions: string;
+  /** For a kind that DuckDB cannot write: replaces the file that it wrote. */
+  convert?(session: Session, path: string): Promise<void>;
 }
-
-const copy =
-  (options: string): FileKind['write'] =>
-  (session, query, path) =>
-    session.run(`copy (${query}) to ${quoteText(path)} (${options})`);
 
 function spreadsheetCell(column: string, type: string): string {
   if (/^(?:STRUCT|MAP|UNION)\(|\]$/.test(type)) return `to_json(${column})::varchar`;
@@ -34,24 +32,24 @@ function spreadsheetCells(query: string, columns: Columns): string {
   return `select ${cells.join(', ')} from (${query})`;
 }
 
-/** DuckDB has no Arrow writer of its own. */
-async function writeArrow(session: Session, query: string, path: string): Promise<void> {
+async function parquetToArrow(session: Session, path: string): Promise<void> {
   const [{ RecordBatchFileWriter }, { toArrow }] = await Promise.all([
     import('apache-arrow'),
     import('../../store/arrow.ts'),
   ]);
-  const result = await session.stream(query);
+  const result = await session.stream(`from read_parquet(${quotePath(path)}, hive_partitioning = false)`);
   async function* recordBatches(): AsyncGenerator<unknown> {
     for await (const batch of rowBatches(result)) yield* toArrow(batch).batches;
   }
-  await pipeline(recordBatches, RecordBatchFileWriter.throughNode(), createWriteStream(path));
+  await pipeline(recordBatches, RecordBatchFileWriter.throughNode(), createWriteStream(`${path}.arrow`));
+  await rename(`${path}.arrow`, path);
 }
 
 export const FILE_KINDS: Record<SettingsOf<'export'>['file'], FileKind> = {
-  parquet: { write: copy(PARQUET_OPTIONS) },
-  jsonl: { write: copy('format json') },
-  csv: { cells: spreadsheetCells, write: copy('format csv, header') },
-  arrow: { write: writeArrow },
+  parquet: { copyOptions: PARQUET_OPTIONS },
+  jsonl: { copyOptions: 'format json' },
+  csv: { cells: spreadsheetCells, copyOptions: 'format csv, header' },
+  arrow: { copyOptions: PARQUET_OPTIONS, convert: parquetToArrow },
 };
 
 const padded = (number: number): string => String(number).padStart(5, '0');

@@ -1,63 +1,86 @@
-import { rename } from 'node:fs/promises';
+import { readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Database, Session } from '../../store/database.ts';
+import { UsageError } from '../../schemas/errors.ts';
 import { flushFile } from '../../store/export-folder.ts';
+import type { Shards } from '../../store/shards.ts';
+import { quoteText } from '../../store/sql.ts';
 import { mapInOrder } from '../in-order.ts';
-import { dataFile } from './files.ts';
-import type { Survey, Surveyor } from './survey.ts';
+import { over } from './batches.ts';
+import { dataFile, type FileKind } from './files.ts';
+import type { Queries } from './queries.ts';
+import type { Counts, Survey, Surveyor } from './survey.ts';
 
-/** Where a pass puts the rows. */
+const BATCHES_AT_ONCE = 2;
+const MAX_SPLITS = 100;
+
+/** Where a pass puts the rows, and how. */
 export interface Output {
   folder: string;
   extension: string;
-  write(session: Session, split: string, path: string): Promise<unknown>;
+  kind: FileKind;
+  /** A query's rows as that kind of file holds them. */
+  cells(query: string): string;
+  stopped: AbortSignal;
 }
 
-/**
- * Reading the rows is much of the work, so one pass both surveys and writes them. `loads` has the statements that read
- * each batch. While one batch is written, the next is read and the last is flushed.
- */
+async function splitsIn(shards: Shards, batch: string, queries: Queries): Promise<string[]> {
+  const rows = await shards.read<{ name: string }>(over(batch, `${queries.splits} limit ${MAX_SPLITS + 1}`));
+  if (rows.length > MAX_SPLITS)
+    throw new UsageError(
+      `The column "split" has over ${MAX_SPLITS} values. If it means something else, rename it.`,
+    );
+  return rows.map(({ name }) => name);
+}
+
+/** Reading the rows is much of the work, so one statement surveys a batch and writes each of its splits. */
 export async function passOver(
-  database: Database,
-  loads: string[],
+  shards: Shards,
+  batches: string[],
+  queries: Queries,
   surveyor: Surveyor,
   output: Output | undefined,
 ): Promise<Survey> {
-  const open = new Set<Session>();
-  async function load(statements: string): Promise<Session> {
-    const session = await database.connect();
-    open.add(session);
-    await session.run(statements);
-    return session;
-  }
-  const pathOf = ({ folder, extension }: Output, split: string, index: number, count = 0): string =>
-    join(folder, dataFile(split, index, count, extension));
-
-  let flushing = Promise.resolve();
-  try {
-    for await (const session of mapInOrder(loads, 2, load)) {
-      for (const [split, index] of await surveyor.add(session)) {
-        if (!output) continue;
-        const path = pathOf(output, split, index);
-        await output.write(session, split, path);
-        flushing = flushing.then(() => flushFile(path));
-        // A failure is thrown below, and must not count as unhandled before that.
-        flushing.catch(() => undefined);
+  async function take([index, batch]: [number, string]): Promise<{
+    counts: Counts[];
+    drafts: Map<string, string>;
+  }> {
+    const surveyed = shards.store.draft('json');
+    const copies = [`copy (${surveyor.query}) to ${quoteText(surveyed)} (format json, array)`];
+    const drafts = new Map<string, string>();
+    if (output) {
+      output.stopped.throwIfAborted();
+      for (const split of await splitsIn(shards, batch, queries)) {
+        const draft = join(output.folder, `${index}-${drafts.size}.draft`);
+        drafts.set(split, draft);
+        copies.push(
+          `copy (${output.cells(queries.ofJudged(split))}) to ${quoteText(draft)} (${output.kind.copyOptions})`,
+        );
       }
-      open.delete(session);
-      session.close();
     }
-    await flushing;
-  } finally {
-    for (const session of open) session.close();
+    const statement = `${queries.judging(batch)}, ${copies.map((copy, at) => `_copy${at} as (${copy})`).join(', ')} select 1`;
+    await shards.database.session(async (session) => {
+      await session.run(statement);
+      for (const draft of drafts.values()) await output?.kind.convert?.(session, draft);
+    });
+    return { counts: JSON.parse(await readFile(surveyed, 'utf8')) as Counts[], drafts };
   }
 
-  const survey = surveyor.finish();
-  if (!output) return survey;
-  // Only now is it known how many files each split has.
-  for (const { name, files } of survey.splits) {
-    for (let index = 0; index < files; index++)
-      await rename(pathOf(output, name, index), pathOf(output, name, index, files));
+  const written = new Map<string, string[]>();
+  for await (const { counts, drafts } of mapInOrder(batches.entries(), BATCHES_AT_ONCE, take)) {
+    const held = surveyor.add(counts);
+    for (const [split, draft] of drafts) {
+      // Python's `datasets` cannot load a file with no rows.
+      if (!held.has(split)) await rm(draft);
+      else {
+        written.set(split, [...(written.get(split) ?? []), draft]);
+        await flushFile(draft);
+      }
+    }
   }
-  return survey;
+  for (const [split, drafts] of written) {
+    const { folder, extension } = output as Output;
+    for (const [index, draft] of drafts.entries())
+      await rename(draft, join(folder, dataFile(split, index, drafts.length, extension)));
+  }
+  return surveyor.finish();
 }

@@ -29,11 +29,14 @@ function promptFaults(shape: Shape): Faults {
   ];
 }
 
+const splitSql = ({ columns }: Shape): string =>
+  columns.split ? "coalesce(split::varchar, 'train')" : "'train'";
+
 /** Our rows, from `input`, with their messages, their `_split`, and in `_unfit` any reason that the format cannot hold them. */
 export function examplesSql(format: Format, options: ExportOptions, shape: Shape): string {
   const { reads } = format.unit;
   const { columns } = shape;
-  const split = `${columns.split ? "coalesce(split::varchar, 'train')" : "'train'"} as _split`;
+  const split = `${splitSql(shape)} as _split`;
   if (!reads) return `(select *, ${split}, null::varchar as _unfit from input)`;
   const ofContent: Faults = [
     ['coalesce(len(_prompt), 0) = 0', 'the prompt has no message'],
@@ -81,10 +84,12 @@ export interface Queries {
   all: string;
   /** Those of one split, over `input`, in their order, with any further columns. */
   ofSplit(name: string, more?: string): string;
-  /** Statements that read a batch, once, into the session's `judged`: each of our rows with the `_reason` to leave it out. */
-  load(batch: string): string;
+  /** The `name` of each split in `input`. */
+  splits: string;
+  /** A `with` clause that makes `judged` of a batch: each of our rows, with the `_reason` to leave it out. */
+  judging(batch: string): string;
   /** The rows of one split, over `judged`, in their order. */
-  ofLoaded(name: string): string;
+  ofJudged(name: string): string;
 }
 
 export function queriesOf(
@@ -110,11 +115,12 @@ export function queriesOf(
   const judge = (rows: string): string => `(${unit.judge(rows, options, shape.columns)})`;
 
   // Windows copy every column that passes through them, so the verdicts are reached without the texts and joined to them after.
+  const verdicts = `select * exclude (${[...plain, ...Object.keys(measures)].join(', ')}) from ${judge('examples')}`;
+  // Rows that DuckDB holds may change their order, so those that must keep it are read again for each split.
   const judging = unit.isGrouped
-    ? `create temp table verdicts as select * exclude (${[...plain, ...Object.keys(measures)].join(', ')})
-        from ${judge('(select *, _examples.rowid as _at from examples _examples)')};
-      create temp view judged as from examples join verdicts on examples.rowid = _at`
-    : `create temp view judged as from ${judge('examples')}`;
+    ? `examples as materialized (select *, row_number() over () as _at from ${examples}), verdicts as materialized (${verdicts}),
+      judged as not materialized (from examples join verdicts using (_at))`
+    : `judged as ${shuffleSeed === undefined ? 'not ' : ''}materialized ${judge(examples)}`;
 
   const selected = format.select(shape, options, spellingOf(format.dialect, shape.columns));
   const gathered = (judged: string, condition: string): string =>
@@ -127,7 +133,8 @@ export function queriesOf(
   return {
     all: `select ${selected} from ${gathered(judge(examples), 'true')}`,
     ofSplit: (name, more) => ordered(judge(examples), name, more),
-    load: (batch) => `create temp table examples as ${over(batch, `from ${examples}`)}; ${judging}`,
-    ofLoaded: (name) => ordered('judged', name),
+    splits: `select distinct ${splitSql(shape)} as name from input order by 1`,
+    judging: (batch) => over(batch, `, ${judging}`),
+    ofJudged: (name) => ordered('judged', name),
   };
 }

@@ -2,7 +2,6 @@ import { UsageError } from '../../schemas/errors.ts';
 import type { ExportOptions } from '../../schemas/export.ts';
 import { countReason, emptyTally, type Tally } from '../../schemas/tally.ts';
 import { formatCount } from '../../schemas/text.ts';
-import type { Session } from '../../store/database.ts';
 import { isAtLeast } from '../shape.ts';
 import type { Shape } from '../stage.ts';
 import { type Distribution, Histogram } from './distribution.ts';
@@ -26,7 +25,8 @@ export interface Survey {
 /** SQL over the judged rows, by the name that the card gives it. */
 type Named = [name: string, sql: string][];
 
-interface Counts {
+/** A row of a surveyor's query. */
+export interface Counts {
   reason: string | null;
   split: string;
   model: string | null;
@@ -82,7 +82,8 @@ const listSql = (named: Named, each: (sql: string) => string): string =>
 
 /** Counts and measures an export's rows, a batch at a time. */
 export class Surveyor {
-  private readonly query: string;
+  /** Over `judged`. */
+  readonly query: string;
   private readonly tally = emptyTally();
   private readonly splits = new Map<string, Survey['splits'][number]>();
   private readonly players = new Map<string, Survey['players'][number]>();
@@ -106,10 +107,10 @@ export class Surveyor {
       from judged group by 1, 2, 3, 4 order by 1, 2, 3`;
   }
 
-  /** Takes in the session's `judged`. For each split with rows in it, gives the number of their file. */
-  async add(session: Session): Promise<Map<string, number>> {
-    const files = new Map<string, number>();
-    for (const counts of await session.objects<Counts>(this.query)) {
+  /** Takes in what the query gave for a batch, and gives the splits that have rows in it. */
+  add(batch: Counts[]): Set<string> {
+    const held = new Set<string>();
+    for (const counts of batch) {
       const { reason, count, split: name } = counts;
       if (reason !== null) {
         countReason(this.tally, { fate: 'dropped', reason, count, examples: [] });
@@ -118,11 +119,12 @@ export class Surveyor {
       checkSplit(name);
       const split = this.splits.get(name) ?? { name, rows: 0, files: 0 };
       this.splits.set(name, split);
-      if (!files.has(name)) files.set(name, split.files++);
+      if (!held.has(name)) split.files++;
+      held.add(name);
       split.rows += counts.leads;
       this.keep(counts);
     }
-    return files;
+    return held;
   }
 
   finish(): Survey {

@@ -1,6 +1,5 @@
 import type { Columns } from '../../schemas/columns.ts';
 import type { ExportOptions } from '../../schemas/export.ts';
-import { quoteText } from '../../store/sql.ts';
 import { reasonSql } from './faults.ts';
 import { usesTools } from './tools.ts';
 
@@ -47,9 +46,8 @@ function firstOfEach(rows: string, _: ExportOptions, columns: Columns): string {
   return `select *, coalesce(_unfit, ${reasonSql([[repeats, 'repeats a problem']])}) as _reason, true as _leads from ${rows}`;
 }
 
-/** DuckDB's `trim` reads the whole text, so it is asked only where there is something to trim. */
-const trimmed = (text: string): string =>
-  `if(ascii(${text}) <= 32 or ${text} like '% ' or ${text} like ${quoteText('%\n')}, trim(${text}, ${quoteText(' \t\r\n')}), ${text})`;
+/** DuckDB's own `trim` takes ten times as long. */
+const trimmed = (text: string): string => `regexp_replace(regexp_replace(${text}, '\\s+$', ''), '^\\s+', '')`;
 
 /** The best reply meets the worst, the second best the second worst, and so on. Equal replies count as one, at their mean reward. */
 function pairUp(rows: string, { pairs = 1, minGap = DEFAULT_GAP }: ExportOptions, columns: Columns): string {

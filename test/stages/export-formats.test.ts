@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { tableFromIPC } from 'apache-arrow';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
@@ -128,6 +128,31 @@ test('a row that a format cannot hold is counted and explained', async () => {
     { failed: 1, 'the prompt has no message': 1 },
   ]);
   expect(run.exports.map(({ rows }) => rows)).toEqual([1, 1, 4, 4]);
+});
+
+test('a split whose rows are all left out has no file, and a name that no split can have is refused', async () => {
+  const parts = (name: string) => `select *, if(reward is null, 'gone', '${name}') as split from scored`;
+  const project = loggedProject(
+    [
+      { n: 1, said: '1' },
+      { n: 2, said: null },
+    ],
+    {
+      parts: { use: 'sql', from: 'scored', query: parts('dev') },
+      ...exportStages({ out: { from: 'parts', format: 'chat' } }),
+    },
+  );
+  await project.run();
+  await expect(project.run({ set: { 'stages.parts.query': parts('../up') } })).rejects.toThrow(
+    'cannot name a split',
+  );
+  expect(readdirSync(project.path('out'), { recursive: true }).toSorted()).toEqual([
+    '.rollmill-export.json',
+    'README.md',
+    'data',
+    'data/dev-00000-of-00001.jsonl',
+  ]);
+  expect(readdirSync(project.folder).filter((name) => name.includes('rollmill-new'))).toEqual([]);
 });
 
 test('unpaired labels by "threshold", or else by the verdict', async () => {

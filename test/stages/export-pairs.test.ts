@@ -123,6 +123,7 @@ test('an export of several files keeps each problem together, and draws each fil
       pairs: { from, format: 'preference' },
       prompts: { from, format: 'prompt' },
       alpaca: { from, format: 'alpaca' },
+      plain: { from, format: 'chat', shuffle: false },
     }),
   });
   await project.run();
@@ -134,6 +135,12 @@ test('an export of several files keeps each problem together, and draws each fil
       count,
     ]);
   }
+  const numbers = Array.from({ length: count }, (_, index) => `Say ${index}`);
+  expect(
+    exported(project, 'plain')
+      .map(({ messages }) => messages[0].content)
+      .join(),
+  ).toBe([...numbers, ...numbers.toReversed()].join());
   const replies = exported(project, 'alpaca');
   expect(replies.length).toBe(2 * count);
   for (const stretch of [replies.slice(0, 2000), replies.slice(-2000)])
