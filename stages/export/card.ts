@@ -15,6 +15,8 @@ export interface CardFacts {
   stage: string;
   settings: SettingsOf<'export'>;
   survey: Survey;
+  /** The size of each split's files. */
+  bytes: Record<string, number>;
   /** For files that do not carry all their types. */
   features: object[] | undefined;
   /** What `dataset_info.json` lists. */
@@ -54,7 +56,7 @@ function codeBlock(yaml: string): string {
 }
 
 /** It tells Python's `datasets` and the Hub which files make up each split, and what they hold. */
-function frontMatter({ run, stage, settings, survey, features }: CardFacts): string {
+function frontMatter({ run, stage, settings, survey, features, bytes }: CardFacts): string {
   const step = Math.max(0, String(survey.rows).length - 3);
   const matter = {
     pretty_name: preview(`${run.pipeline}: ${stage}`),
@@ -70,7 +72,10 @@ function frontMatter({ run, stage, settings, survey, features }: CardFacts): str
         })),
       },
     ],
-    dataset_info: { features, splits: survey.splits.map(({ name, rows }) => ({ name, num_examples: rows })) },
+    dataset_info: {
+      features,
+      splits: survey.splits.map(({ name, rows }) => ({ name, num_bytes: bytes[name], num_examples: rows })),
+    },
   };
   // Python reads YAML 1.1, in which a column named "no" would be false.
   return `---\n${stringify(matter, { version: '1.1', lineWidth: 0 })}---`;

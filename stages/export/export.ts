@@ -16,7 +16,7 @@ import { checkOptions, checkScorable } from './check.ts';
 import { datasetEntries, datasetInfo } from './dataset-info.ts';
 import { unfoldEpisodes } from './episodes.ts';
 import { featuresOf } from './features.ts';
-import { FILE_KINDS } from './files.ts';
+import { FILE_KINDS, splitBytes } from './files.ts';
 import { FORMATS } from './formats/index.ts';
 import { passOver } from './pass.ts';
 import { type Preparation, preparingStage } from './prepare.ts';
@@ -104,7 +104,8 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     const entries = layout ? datasetEntries(stage, survey, settings.file) : [];
     if (layout) await writeFile(join(target.staging, 'dataset_info.json'), datasetInfo(entries, layout));
     const declared = settings.file === 'parquet' ? undefined : await features();
-    const card = datasetCard({ run, stage, settings, survey, features: declared, entries });
+    const bytes = splitBytes(target.staging, survey, settings.file);
+    const card = datasetCard({ run, stage, settings, survey, bytes, features: declared, entries });
     await writeFile(join(target.staging, 'README.md'), card);
   }
 

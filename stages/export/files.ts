@@ -1,5 +1,6 @@
-import { createWriteStream } from 'node:fs';
+import { createWriteStream, statSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type Columns, quoteName } from '../../schemas/columns.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
@@ -8,6 +9,7 @@ import type { Session } from '../../store/database.ts';
 import { PARQUET_OPTIONS } from '../../store/shards.ts';
 import { quotePath, quoteText } from '../../store/sql.ts';
 import { rowBatches } from '../../store/values.ts';
+import type { Survey } from './survey.ts';
 
 export interface FileKind {
   /** A query's rows as this kind of file holds them. */
@@ -57,3 +59,13 @@ const padded = (number: number): string => String(number).padStart(5, '0');
 /** A data file's path in an export. */
 export const dataFile = (split: string, index: number, count: number, extension: string): string =>
   `data/${split}-${padded(index)}-of-${padded(count)}.${extension}`;
+
+export function splitBytes(folder: string, { splits }: Survey, extension: string): Record<string, number> {
+  const sizes = splits.map(({ name, files }) => {
+    let bytes = 0;
+    for (let index = 0; index < files; index++)
+      bytes += statSync(join(folder, dataFile(name, index, files, extension))).size;
+    return [name, bytes];
+  });
+  return Object.fromEntries(sizes);
+}

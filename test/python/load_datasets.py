@@ -1,11 +1,22 @@
 """Prints the types and rows that `datasets` finds in each folder."""
 
 import json
+import logging
 import sys
 
 import datasets
 
 datasets.disable_progress_bars()
+
+
+class Strict(logging.Handler):
+    """`datasets` only warns of a card that it cannot use."""
+
+    def emit(self, record):
+        sys.exit(record.getMessage())
+
+
+datasets.logging.get_logger().addHandler(Strict(logging.WARNING))
 
 
 def type_of(feature):

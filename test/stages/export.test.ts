@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { readLines } from '../support/environment.ts';
+import { readLines, until } from '../support/environment.ts';
 import { readParquet } from '../support/parquet.ts';
 import { failure, mockServer, qaProject } from '../support/server.ts';
 import { sumsProject } from '../support/tasks.ts';
@@ -126,4 +126,23 @@ test('a folder that gains a file during the run holds back every export', async 
   };
   await expect(project.run()).rejects.toThrow('notes.txt');
   expect([project.has('out'), project.read('second/notes.txt')]).toEqual([false, 'mine']);
+});
+
+test('a crash while an export is being written leaves the last one whole, and the next run clears up', async () => {
+  const copies = (count: number) => `select scored.* from scored, range(${count})`;
+  const project = sumsProject(10, {
+    many: { use: 'sql', from: 'scored', query: copies(1) },
+    out: { ...out, from: 'many', file: 'arrow' },
+  });
+  await project.run();
+  const files = ['out/README.md', 'out/data/train-00000-of-00001.arrow'];
+  const published = files.map((file) => project.read(file));
+  const staged = () => readdirSync(project.folder).filter((name) => name.includes('rollmill-new'));
+  const { child, ended } = project.start([...RUN, '--set', `stages.many.query=${copies(5000)}`]);
+  await until(() => staged().length > 0);
+  child.kill('SIGKILL');
+  await ended;
+  expect([staged().length, files.map((file) => project.read(file))]).toEqual([1, published]);
+  await project.run({ set: { 'stages.many.query': copies(2) } });
+  expect([staged(), project.read('out/README.md')]).toEqual([[], expect.stringContaining('| train | 20 |')]);
 });
