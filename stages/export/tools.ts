@@ -11,7 +11,7 @@ export const usesTools = (columns: Columns): boolean => 'tool_use' in columns ||
 
 /** The tools on offer, as a list of JSON values. */
 export const toolsSql = (columns: Columns): string =>
-  columns.tool_use ? "json_extract(tool_use, '$.tools[*]')" : '[]::json[]';
+  columns.tool_use ? "coalesce(json_extract(tool_use, '$.tools[*]'), [])" : '[]::json[]';
 
 const callsIn = (messages: string): string => `flatten([coalesce(_m.tool_calls, []) for _m in ${messages}])`;
 
