@@ -11,6 +11,7 @@ const NAMES = [
   'rerun',
   'memory',
   'checker',
+  'scoring',
   'hanabi-engine',
   'hanabi-bots',
   'hanabi-rater',
@@ -35,7 +36,7 @@ Environment:
   ROLLMILL_REFERENCE_DATA  the folder that holds reasoning/gsm8k_model_solutions.jsonl
 
 The peers are pinned for Python 3.11, and installed from PyPI on first use.
-hanabi-engine also needs CMake and a C++ compiler.`,
+scoring downloads a model from the Hugging Face hub. hanabi-engine also needs CMake and a C++ compiler.`,
   )
   .parse();
 
