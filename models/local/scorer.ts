@@ -7,7 +7,7 @@ import { sharedLength, type Tokenized, type Tokenizer, targetLogprobs, tokenize 
 import type { Served } from '../provider.ts';
 import { loadModel, logprobsOf, startOf } from './runtime.ts';
 
-const BATCH_SIZE = 128;
+const BATCH_SIZE = 256;
 
 /** The oldest text goes next unless another saves more tokens than this, so none waits for ever. */
 const TOKENS_WORTH_A_TURN = 4;

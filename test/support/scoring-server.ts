@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
+import { jsonl, Project } from './project.ts';
 
 export interface ScoringOptions {
   /** `ignores-echo` tokenises as vLLM does, and scores only the token that it writes. */
@@ -127,4 +128,46 @@ export async function scoringServer(options: ScoringOptions = {}) {
   mock.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   onTestFinished(stop);
   return mock;
+}
+
+const TEXTS_TASK = `import { defineTask, z } from 'rollmill';
+export default defineTask({
+  name: 'texts', summary: 'Keeps what the reference model makes of a text.',
+  data: z.object({ n: z.int(), text: z.string() }),
+  prompt: ({ n }) => 'Text ' + n,
+  roles: ['reference'],
+  weights: { points: 1 },
+  score: async ({ text }, _, { models }) => ({
+    criteria: { points: 0 },
+    extracted: JSON.stringify(await models.reference.logprobs(JSON.parse(text))),
+  }),
+});`;
+
+type Text = { context: string; target: string };
+
+export const textRows = (texts: Text[]) =>
+  jsonl(texts.map(({ context, target }, n) => ({ n, text: JSON.stringify({ context, target }), said: 'x' })));
+
+/** Has the model "reference" score each text as it stands. */
+export const textsProject = (reference: object, texts: Text[], top = {}) =>
+  new Project({
+    'task.ts': TEXTS_TASK,
+    'texts.jsonl': textRows(texts),
+    'pipeline.yaml': {
+      models: { logged: { provider: 'column', column: 'said' }, reference },
+      stages: {
+        made: { use: 'load', task: './task.ts', path: 'texts.jsonl' },
+        replies: { use: 'rollout', from: 'made', model: 'logged' },
+        scored: { use: 'score', from: 'replies' },
+      },
+      ...top,
+    },
+  });
+
+/** For each text of such a project, its tokens and values, or its error. */
+export async function scoredTexts(
+  project: Project,
+): Promise<{ tokens: number[]; values: number[]; error?: string }[]> {
+  const rows = await project.sql('select extracted, error from results order by ordinal');
+  return rows.map(({ extracted, error }) => (error ? { error } : JSON.parse(extracted as string)));
 }
