@@ -182,7 +182,7 @@ export const RESERVED_COLUMNS: ReadonlySet<string> = new Set([
   'run',
   'stage',
   'split',
-  'logprobs',
   'control_reward',
   'written_by',
+  'logprobs',
 ]);
