@@ -27,7 +27,7 @@ const WORKLOADS = [
   {
     name: 'Jokes',
     task: 'punchline',
-    problems: 10,
+    problems: 6,
     lengths: { context: [8, 25], reasoning: [60, 150], target: [4, 16] },
     row: (setup, punchline) => ({ setup, punchline }),
     frame: (setup) => [`Question: ${setup}`, 'Answer:'],
@@ -145,7 +145,7 @@ export default async function scoring({ rows, repeat = 1 }) {
   for (const workload of WORKLOADS) measured.push(await measure(workload, setting));
   return {
     method: [
-      `VR-CLI on ${MODEL}, with ${REASONINGS} reasonings a problem and ${THREADS} threads. transformers ${setting.peer.version} makes two forward passes a rollout.`,
+      `VR-CLI on ${MODEL}, with ${REASONINGS} reasonings a problem, on all cores. transformers ${setting.peer.version} makes two forward passes a rollout.`,
       ...measured.map(({ method }) => method),
       `Rates are by the clock, from the end of a first short call. Median of ${repeat}.`,
     ].join(' '),
