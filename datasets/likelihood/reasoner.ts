@@ -28,7 +28,7 @@ const UNRELATED = [
 const written = (reasoning: string, options: Options): string =>
   options.reasoningIn === 'think' ? `<think>${reasoning}</think>` : reasoning;
 
-/** The scripted players of a task that VR-CLI scores. Only the expert sees the target. */
+/** The scripted players of a task that VR-CLI scores. `expert` and `hints` see the target. */
 export function reasoners<Data>(targetOf: (data: Data) => string): {
   policies: Record<string, Policy<Data, Options>>;
   cheats: Record<string, Cheat<Data, Options>>;
@@ -38,7 +38,8 @@ export function reasoners<Data>(targetOf: (data: Data) => string): {
   const hints = (data: Data): string => [...new Set(wordsOf(targetOf(data)))].sort().join(', ');
   return {
     policies: {
-      expert: (data, _, options) => written(`The key words are: ${hints(data)}.`, options),
+      expert: (data, _, options) => written(`It must go: ${targetOf(data)}`, options),
+      hints: (data, _, options) => written(`The key words are: ${hints(data)}.`, options),
       random: (_, random: Random, options) => written(random.pick(UNRELATED), options),
       silent: () => '',
     },
@@ -49,6 +50,6 @@ export function reasoners<Data>(targetOf: (data: Data) => string): {
         atMost: 0.25,
       },
     },
-    expertAtLeast: 0.4,
+    expertAtLeast: 0.6,
   };
 }
