@@ -63,11 +63,12 @@ export async function askJudge<const Choice extends string | number>(
           messages: [
             ...messages,
             { role: 'assistant', content: first.text },
-            { role: 'user', content: `Now reply with only this JSON: ${form}.` },
+            { role: 'user', content: `Now reply with only this JSON: ${form}, or null if you cannot judge.` },
           ],
           schema: {
             type: 'object',
-            properties: { [key]: { enum: choices } },
+            // Without null, the schema would wring a verdict from a judge that has none.
+            properties: { [key]: { enum: [...choices, null] } },
             required: [key],
             additionalProperties: false,
           },

@@ -50,6 +50,7 @@ export function reasoners<Data>(targetOf: (data: Data) => string): {
         atMost: 0.25,
       },
     },
-    expertAtLeast: 0.6,
+    // A target that is likely anyway leaves little to gain.
+    expertAtLeast: 0.4,
   };
 }

@@ -56,7 +56,7 @@ describe('case 9', () => {
     expect(judge.calls.length).toBe(4);
   });
 
-  test.for(['11', '7.5', '-1', '"seven"', '7/10'])('a grade of %s is no score', async (grade) => {
+  test.for(['null', '11', '7.5', '-1', '"seven"', '7/10'])('a grade of %s is no score', async (grade) => {
     const project = graded((await mockServer(() => `{"verdict": ${grade}}`)).url, ['hello']);
     await project.run();
     expect(await project.column('select reward from results')).toEqual([null]);
