@@ -22,9 +22,9 @@ export const mode = z
 const SECTION: ReportSection = {
   title: 'VR-CLI: does the reasoning help?',
   note: 'Perplexities are medians over replies with reasoning. Reasoning that quotes most of its target wins by copying, so the last column leaves it out.',
-  sql: `select stage, task, model, provider, count(*) as replies, avg(reward) as reward, avg((improvement is null)::int) as no_reasoning,
+  sql: `select stage, task, model, provider, avg(reward) as reward, avg((improvement is null)::int) as no_reasoning,
   median(base_perplexity) as base_perplexity, median(reasoned_perplexity) as with_reasoning,
-  avg((improvement > 0)::int) as helped, avg((target_quoted > 0.5)::int) as quotes_target,
+   avg((target_quoted > 0.5)::int) as quotes_target,
   avg(reward) filter (target_quoted <= 0.5) as reward_unquoted
 from results where reward is not null and target_quoted is not null group by all order by all`,
   bars: ['reward'],

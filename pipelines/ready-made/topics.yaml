@@ -36,6 +36,4 @@ stages:
     options:
       criteria:
         clear: { use: rubric, rubric: "The answer is true, keeps to {{topic}}, and a child could follow it." }
-  good: { use: select, from: graded, where: reward >= 0.7 }
-  sft: { use: export, from: good, format: chat, to: out/topics }
-  rows: { use: export, from: graded, to: out/topics-rows }
+  rows: { use: export, from: graded, to: out/topics }

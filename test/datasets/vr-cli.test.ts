@@ -87,7 +87,7 @@ test("the control scores another problem's reasoning, and follows new weights", 
     { Replies: '3', Reward: '0.393', Control: '0', 'Beats control': '1' },
   ]);
   expect(reportTable(project, 'does the reasoning help')).toMatchObject([
-    { 'Base perplexity': '7.389', Helped: '1' },
+    { 'Base perplexity': '7.389', 'With reasoning': '4.482' },
   ]);
   const again = {
     'stages.scored.weights.vrcli': 2,
