@@ -1,21 +1,15 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { figure, spread, table } from './support/markdown.mjs';
 import { withFolder } from './support/paths.mjs';
 import { inTurns, median } from './support/repeat.mjs';
-import { buildFresh, loadStage } from './support/rollmill.mjs';
+import { buildFresh, loadStage, peakOf } from './support/rollmill.mjs';
 import { withServer } from './support/server.mjs';
 import { withQuestions } from './support/workload.mjs';
 
-const PROBE = new URL('./support/peak-memory.mjs', import.meta.url);
-
 function peakMebibytes(rows, source) {
   return withServer((server) =>
-    withFolder(async (folder) => {
-      const env = { NODE_OPTIONS: `--import=${PROBE}`, PEAK_FILE: join(folder, 'peak.txt') };
-      await buildFresh({ folder, server, rows, source, full: true, env });
-      return Number(await readFile(env.PEAK_FILE, 'utf8')) / 1024;
-    }),
+    withFolder((folder) =>
+      peakOf(folder, (env) => buildFresh({ folder, server, rows, source, full: true, env })),
+    ),
   );
 }
 

@@ -10,6 +10,8 @@ const NAMES = [
   'slots',
   'rerun',
   'memory',
+  'dedupe',
+  'dedupe-memory',
   'checker',
   'hanabi-engine',
   'hanabi-bots',

@@ -68,7 +68,7 @@ command(
 
 command(
   'sql <query>',
-  'Query the views: problems, rollouts, results, steps, rejects, calls, stages, runs and stage.NAME.',
+  'Query the views: problems, rollouts, results, steps, rejects, dropped, calls, stages, runs and stage.NAME.',
   [
     'sql "select model, avg(reward) from results group by model"',
     'sql --run all --format csv "select run, avg(reward) from results group by run"',

@@ -9,8 +9,9 @@ import type { Stop } from './stop.ts';
 /** The most slices of one stage that can be open at once, each waiting for its last slow calls. */
 const MAX_OPEN_SLICES = 64;
 
-export const inputSets = ({ inputs }: StageRun): ShardSet[] =>
-  inputs.map((input) => ({ shards: input.output.inOrder(), columns: input.record.columns }));
+const outputOf = (run: StageRun): ShardSet => ({ shards: run.output.inOrder(), columns: run.record.columns });
+
+export const inputSets = ({ inputs }: StageRun): ShardSet[] => inputs.map(outputOf);
 
 async function runSource(run: StageRun, stage: SourceStage): Promise<void> {
   let index = 0;
@@ -18,10 +19,11 @@ async function runSource(run: StageRun, stage: SourceStage): Promise<void> {
 }
 
 async function runWhole(run: StageRun, stage: WholeStage, stop: Stop): Promise<void> {
-  await Promise.all(run.inputs.map((input) => input.output.closed()));
+  await Promise.all([...run.inputs, ...run.consulted].map((input) => input.output.closed()));
   stop.halted.throwIfAborted();
-  const inputs = inputSets(run);
-  run.emit(await run.cached([stage.key, stage.shape.columns, inputs], () => stage.build(inputs)), []);
+  const [inputs, consulted] = [inputSets(run), run.consulted.map(outputOf)];
+  const key = [stage.key, stage.shape.columns, inputs, consulted];
+  run.emit(await run.cached(key, () => stage.build(inputs, consulted)), []);
 }
 
 async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: number): Promise<void> {

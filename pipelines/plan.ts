@@ -5,7 +5,7 @@ import type { Manifest } from '../schemas/manifest.ts';
 import type { Task } from '../schemas/task.ts';
 import { stagePlanner } from '../stages/index.ts';
 import type { Code, Workers } from '../stages/jobs/workers.ts';
-import type { StageContext } from '../stages/stage.ts';
+import type { Input, StageContext } from '../stages/stage.ts';
 import { Database } from '../store/database.ts';
 import type { Shards } from '../store/shards.ts';
 import { assertReportPath } from '../store/writable.ts';
@@ -21,6 +21,8 @@ export interface Services {
   stopped: AbortSignal;
   note(message: string): void;
 }
+
+const asInput = (run: StageRun): Input => ({ ...run.stage.shape, name: run.declared.name });
 
 const isInside = (folder: string, path: string): boolean => !relative(folder, path).startsWith('..');
 
@@ -59,7 +61,9 @@ export async function planStages(
   const contextOf = (run: StageRun): StageContext => ({
     ...services,
     name: run.declared.name,
-    inputs: run.inputs.map((input) => ({ ...input.stage.shape, name: input.declared.name })),
+    inputs: run.inputs.map(asInput),
+    consulted: run.consulted.map(asInput),
+    isScattered: run.hasScatteredInput,
     folder,
     seed: pipeline.seed,
     limit: manifest.limit ?? undefined,

@@ -84,10 +84,12 @@ class Run {
     const { retryFailed = false, onMessage: notify = () => undefined } = options;
     this.attempts = new Attempts(store, pipeline.name, signedStages(pipeline), options.fresh ?? []);
     for (const declared of pipeline.stages) {
-      const inputs = (declared.settings.from ?? []).map(
-        (name) => this.stages.find((run) => run.declared.name === name) as StageRun,
+      const named = (name: string): StageRun =>
+        this.stages.find((run) => run.declared.name === name) as StageRun;
+      const [inputs, consulted] = [(declared.settings.from ?? []).map(named), declared.consults.map(named)];
+      this.stages.push(
+        new StageRun(declared, inputs, consulted, this.attempts.of(declared.name), store, retryFailed),
       );
-      this.stages.push(new StageRun(declared, inputs, this.attempts.of(declared.name), store, retryFailed));
     }
     this.manifest = {
       id: newRunId(store),

@@ -36,6 +36,7 @@ export class StageRun {
   constructor(
     readonly declared: DeclaredStage,
     readonly inputs: StageRun[],
+    readonly consulted: StageRun[],
     readonly attempt: number,
     private readonly store: Store,
     private readonly retryFailed: boolean,
@@ -79,6 +80,20 @@ export class StageRun {
       sections: stage.sections,
       query: stage.mode === 'export' ? stage.query : undefined,
     });
+  }
+
+  /** The stages that made its problems. */
+  get sources(): Set<StageRun> {
+    return new Set(this.inputs.length === 0 ? [this] : this.inputs.flatMap((input) => [...input.sources]));
+  }
+
+  /** Where two paths from one source meet, a problem's rows stay apart until a stage takes all its input at once. */
+  get hasScatteredInput(): boolean {
+    const paths = this.inputs.reduce((sum, input) => sum + input.sources.size, 0);
+    return (
+      paths > this.sources.size ||
+      this.inputs.some((input) => input.stage.mode === 'each' && input.hasScatteredInput)
+    );
   }
 
   hashKey(key: unknown): string {

@@ -16,7 +16,7 @@ export const LEVELS = [
 /** The share of each level, from level 1; the shares add up to 1. */
 export type DifficultyMix = number[];
 
-function levelIndex(level: string): number {
+export function levelIndex(level: string): number {
   return /^[1-7]$/.test(level) ? Number(level) - 1 : (LEVELS as readonly string[]).indexOf(level);
 }
 

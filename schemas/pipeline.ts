@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { difficultySchema } from './difficulty.ts';
 import { type ModelInput, samplingSchema, seconds } from './model.ts';
 import { STATUSES } from './rows.ts';
+import { selectionSchema } from './select.ts';
 
 const name = z
   .string()
@@ -25,16 +26,6 @@ const seed = z.union([z.int(), z.string()], 'Give a whole number or text.');
 /** The seconds that task code may spend on one row, apart from waiting for a worker or a model. */
 export const DEFAULT_ROW_TIMEOUT = 60;
 const timeout = seconds.default(DEFAULT_ROW_TIMEOUT);
-
-const splitSchema = z
-  .record(
-    z.string().regex(/^(?!all$)\w+$/, 'A split\'s name takes letters, digits and "_", and cannot be "all".'),
-    share,
-  )
-  .refine(
-    (shares) => Math.abs(Object.values(shares).reduce((sum, value) => sum + value, 0) - 1) < 1e-6,
-    'The shares must add up to 1, as in { train: 0.9, test: 0.1 }.',
-  );
 
 export const STAGE_SCHEMAS = {
   generate: z.strictObject({
@@ -89,12 +80,7 @@ export const STAGE_SCHEMAS = {
     timeout,
     maxFailureRate,
   }),
-  select: z.strictObject({
-    use: z.literal('select'),
-    from,
-    where: z.union([z.string(), z.boolean().transform(String)], 'Give an SQL condition.').optional(),
-    split: splitSchema.optional(),
-  }),
+  select: z.strictObject({ use: z.literal('select'), from, ...selectionSchema.shape }),
   turns: z.strictObject({ use: z.literal('turns'), from, partners: z.boolean().default(false) }),
   sql: z.strictObject({
     use: z.literal('sql'),

@@ -8,7 +8,7 @@ import type { Slice } from './stage.ts';
 /** A row with its position in its shard. */
 export type Numbered<Row> = Row & { _row: number };
 
-const numbered = (shards: Shards, input: Slice['input']): string =>
+export const numbered = (shards: Shards, input: Slice['input']): string =>
   `(select *, file_row_number as _row from ${shards.relation(input)})`;
 
 /** Reads just the columns that a stage looks at. The others never leave DuckDB. */

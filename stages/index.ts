@@ -7,7 +7,7 @@ const MODULES: Record<StageName | 'user', string> = {
   load: 'load/load',
   rollout: 'rollout/rollout',
   score: 'score/score',
-  select: 'select',
+  select: 'select/select',
   turns: 'turns',
   sql: 'sql',
   export: 'export/export',

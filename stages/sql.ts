@@ -1,5 +1,5 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type Columns, quoteName } from '../schemas/columns.ts';
 import { atSetting, settingError } from '../schemas/errors.ts';
 import { fileHash } from '../schemas/file-hash.ts';
@@ -9,10 +9,11 @@ import { columnsFor, EPISODE_COLUMNS } from '../schemas/rows.ts';
 import { countReason, emptyTally } from '../schemas/tally.ts';
 import type { Built } from '../store/cache.ts';
 import { sqlMistake } from '../store/database.ts';
-import { PARQUET_OPTIONS, type ShardSet, type Shards, unionRelation } from '../store/shards.ts';
-import { conform, quotePath, quoteText, subquery } from '../store/sql.ts';
+import { type ShardSet, unionRelation } from '../store/shards.ts';
+import { conform, quotePath, subquery } from '../store/sql.ts';
+import { writeShards } from './cut.ts';
 import { describeQuery, kindOf, mergeShapes } from './shape.ts';
-import { type PlanStage, SHARD_SIZE, type StageContext } from './stage.ts';
+import type { PlanStage, StageContext } from './stage.ts';
 
 interface Table {
   name: string;
@@ -32,34 +33,6 @@ async function fileTable(name: string, file: string, { folder, shards }: StageCo
       throw sqlMistake(error);
     });
   return { name, relation, columns, hash: await fileHash(path) };
-}
-
-/** Cuts a query's rows into shards. A problem's rows come together, at the place of its first one. */
-async function writeShards(shards: Shards, query: string, byProblem: boolean): Promise<Shard[]> {
-  const whole = shards.store.draft('parquet');
-  const folder = shards.store.draft('parts');
-  const numbered = `(select *, file_row_number as _row from read_parquet(${quotePath(whole)}, hive_partitioning = false))`;
-  const first = byProblem ? 'min(_row) over (partition by origin, problem_id)' : '_row';
-  const parts = `select *, (rank() over (order by _first) - 1) // ${SHARD_SIZE} as _part from (select *, ${first} as _first from ${numbered})`;
-  try {
-    const count = await shards.database.session(async (session) => {
-      if ((await session.run(`copy (${query}) to ${quoteText(whole)} (${PARQUET_OPTIONS})`)) === 0) return 0;
-      return session.run(
-        `copy (${parts}) to ${quoteText(folder)} (${PARQUET_OPTIONS}, partition_by (_part))`,
-      );
-    });
-    const numberOf = (name: string): number => Number(name.split('=')[1]);
-    const written: Shard[] = [];
-    for (const name of count === 0 ? [] : readdirSync(folder).sort((a, b) => numberOf(a) - numberOf(b))) {
-      const files = `read_parquet(${quotePath(join(folder, name))} || '/*', hive_partitioning = false)`;
-      written.push(
-        ...(await shards.write(`select * exclude (_row, _first) from ${files} order by _first, _row`)),
-      );
-    }
-    return written;
-  } finally {
-    for (const path of [whole, folder]) rmSync(path, { recursive: true, force: true });
-  }
 }
 
 export const plan: PlanStage<SettingsOf<'sql'>> = async (settings, context) => {

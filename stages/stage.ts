@@ -38,6 +38,10 @@ export interface Input extends Shape {
 export interface StageContext {
   name: string;
   inputs: Input[];
+  /** Stages whose rows it looks at, and does not pass on. */
+  consulted: Input[];
+  /** One problem's rows may lie in several input shards, because they took several paths to get here. */
+  isScattered: boolean;
   /** Relative paths start here. */
   folder: string;
   seed: number | string;
@@ -107,7 +111,7 @@ export interface WholeStage {
   mode: 'all';
   shape: Shape;
   key: unknown;
-  build(inputs: ShardSet[]): Promise<Built>;
+  build(inputs: ShardSet[], consulted: ShardSet[]): Promise<Built>;
 }
 
 /** Writes a folder for the user, which the runner publishes only after the gates pass. */

@@ -61,6 +61,7 @@ export class Views {
     }
     views.set('steps', () => this.steps());
     views.set('rejects', () => this.rejects());
+    views.set('dropped', () => this.dropped());
     views.set('calls', () => this.calls());
     views.set('stages', () => this.stageCounts());
     views.set('runs', () => this.runList());
@@ -111,10 +112,31 @@ export class Views {
         .filter((stage) => stage.rejects.length > 0)
         .map(
           (stage) =>
-            `select ${place(run, stage)}, * from ${shardRelation(this.store, stage.rejects, columns)}`,
+            `select ${place(run, stage)}, ${conform(columns, columns)} from ${shardRelation(this.store, stage.rejects, columns)}`,
         ),
     );
     return selects.length > 0 ? `(${selects.join(' union all ')})` : emptyRelation({ ...PLACE, ...columns });
+  }
+
+  /** The rejects of a `select` stage each hold their whole row. */
+  private dropped(): string {
+    const parts = this.runs.flatMap((run) =>
+      run.stages.filter(({ use }) => use === 'select').map((stage) => ({ run, stage })),
+    );
+    const why = { drop_reason: 'VARCHAR', drop_detail: 'VARCHAR' };
+    const all = mergeColumns([columnsFor('results'), ...parts.map(({ stage }) => stage.columns)]);
+    const columns = Object.fromEntries(
+      Object.entries(all).filter(([name]) => !(name in { ...PLACE, ...why })),
+    );
+    const selects = parts
+      .filter(({ stage }) => stage.rejects.length > 0)
+      .map(
+        ({ run, stage }) =>
+          `select ${place(run, stage)}, reason as drop_reason, detail as drop_detail, ${conform(stage.columns, columns, 'whole.')} from ${shardRelation(this.store, stage.rejects, {})}`,
+      );
+    return selects.length > 0
+      ? `(${selects.join(' union all ')})`
+      : emptyRelation({ ...PLACE, ...why, ...columns });
   }
 
   private calls(): string {

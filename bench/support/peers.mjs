@@ -18,7 +18,7 @@ async function install(folder, python, requirements) {
 }
 
 /** The command that starts a peer's driver. Its environment is made on first use and when its pins change. */
-export async function openPeer(name) {
+export async function openPeer(name, driver = name) {
   const folder = join(CACHE, name);
   const python = join(folder, 'bin/python');
   const requirements = inProject('bench/requirements', `${name}.txt`);
@@ -32,7 +32,7 @@ export async function openPeer(name) {
   const [, version] = pins.match(new RegExp(`${name}==(.+)`));
   const { stdout: pythonVersion } = await execute([python, '--version']);
   return {
-    command: [python, inProject('bench/contestants', `run_${name.replace('-', '_')}.py`)],
+    command: [python, inProject('bench/contestants', `run_${driver.replace('-', '_')}.py`)],
     version: `${version} (${pythonVersion.trim()})`,
   };
 }

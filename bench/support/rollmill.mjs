@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { contest } from './command.mjs';
 import { inProject } from './paths.mjs';
@@ -7,6 +7,14 @@ import { CONCURRENCY } from './workload.mjs';
 
 export function rollmill(args, folder, env) {
   return contest([process.execPath, inProject('dist/cli/main.js'), ...args], folder, env);
+}
+
+/** The peak resident MiB of the command that `run` starts with the environment that it is given. */
+export async function peakOf(folder, run) {
+  const probe = new URL('./peak-memory.mjs', import.meta.url);
+  const env = { NODE_OPTIONS: `--import=${probe}`, PEAK_FILE: join(folder, 'peak.txt') };
+  await run(env);
+  return Number(await readFile(env.PEAK_FILE, 'utf8')) / 1024;
 }
 
 export const loadStage = (path) => ({ use: 'load', task: 'qa', path });

@@ -11,6 +11,7 @@ import {
   type StageName,
   userStageSchema,
 } from '../../schemas/pipeline.ts';
+import type { Benchmark } from '../../schemas/select.ts';
 import { parseSettings } from '../../schemas/validate.ts';
 import type { StageKind } from '../../stages/index.ts';
 import type { AttemptedStage } from '../../store/attempts.ts';
@@ -22,7 +23,9 @@ import { readSource, type Source } from './source.ts';
 export interface DeclaredStage {
   name: string;
   kind: StageKind;
-  settings: { use: string; from?: string[]; maxFailureRate?: number };
+  settings: { use: string; from?: string[]; maxFailureRate?: number; decontaminate?: Benchmark[] };
+  /** Stages whose rows it looks at, and does not pass on. */
+  consults: string[];
 }
 
 /** A pipeline whose settings are valid, each taken alone. */
@@ -37,7 +40,7 @@ export interface Pipeline extends Omit<z.output<typeof pipelineSchema>, 'name' |
   locating<T>(work: () => Promise<T>): Promise<T>;
 }
 
-function readStage(name: string, written: { use: string }): DeclaredStage {
+function readStage(name: string, written: { use: string }): Omit<DeclaredStage, 'consults'> {
   const { use } = written;
   if (isCodePath(use)) return { name, kind: 'user', settings: parseSettings(userStageSchema, written) };
   if (!Object.hasOwn(STAGE_SCHEMAS, use)) {
@@ -54,8 +57,9 @@ function inBuildOrder(stages: DeclaredStage[]): DeclaredStage[] {
   const ordered = new Set<DeclaredStage>();
   function visit(stage: DeclaredStage, trail: string[]): void {
     if (ordered.has(stage)) return;
-    const path = ['stages', stage.name, 'from'];
-    for (const name of stage.settings.from ?? []) {
+    const { from = [] } = stage.settings;
+    for (const name of [...from, ...stage.consults]) {
+      const path = ['stages', stage.name, from.includes(name) ? 'from' : 'decontaminate'];
       const input = stages.find((other) => other.name === name);
       if (!input)
         throw settingError(
@@ -107,7 +111,8 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
   const stages: DeclaredStage[] = [];
   for (const [name, written] of Object.entries(top.stages)) {
     const stage = await atSetting(['stages', name], () => readStage(name, written));
-    stages.push(stage);
+    const benchmarks = (stage.settings.decontaminate ?? []).map(({ from }) => from);
+    stages.push({ ...stage, consults: benchmarks.filter((other) => Object.hasOwn(top.stages, other)) });
     shown.stages[name] = { ...stage.settings, ...written };
   }
   return {

@@ -1,3 +1,4 @@
+import { compute } from './compute.ts';
 import { episode } from './episode.ts';
 import { generate } from './generate.ts';
 import { play } from './play.ts';
@@ -7,4 +8,4 @@ import { score } from './score.ts';
 import { userRow } from './user-row.ts';
 
 /** All that runs in a worker. Each takes the code, the setup that its items share, and one item. */
-export const JOBS = { generate, read, play, episode, replay, score, userRow };
+export const JOBS = { generate, read, play, episode, replay, score, userRow, compute };
