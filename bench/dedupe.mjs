@@ -6,24 +6,28 @@ import { withFolder } from './support/paths.mjs';
 import { openPeer } from './support/peers.mjs';
 import { inTurns, median } from './support/repeat.mjs';
 
-export default async function dedupe({ rows = 200_000, repeat = 3 }) {
+export default async function dedupe({ rows = 200_000, repeat = 2 }) {
   const peer = await openPeer('datatrove', 'datatrove-minhash');
-  const contestants = {
-    'rollmill: load, select, export': dedupeFresh,
-    [`datatrove ${peer.version}`]: (folder, data) =>
-      contest([...peer.command, availableParallelism(), data], folder),
-  };
+  const datatrove = (words) => (folder, data) =>
+    contest([...peer.command, availableParallelism(), data, words], folder);
+  const contestants = [
+    ['rollmill: load, select, export', dedupeFresh],
+    [`datatrove ${peer.version}, defaults`, datatrove('default')],
+    [`datatrove ${peer.version}, words split at spaces`, datatrove('split')],
+  ];
   const runs = await withNearCopies(rows, (data) =>
     inTurns(
       repeat,
-      Object.values(contestants).map(
-        (run) => () =>
-          withFolder(async (folder) => ({ ...(await run(folder, data)), ...(await judge(folder, rows)) })),
+      contestants.map(
+        ([, run]) =>
+          () =>
+            withFolder(async (folder) => ({ ...(await run(folder, data)), ...(await judge(folder, rows)) })),
       ),
     ),
   );
   const seconds = runs.map((own) => own.map((run) => run.seconds));
-  const [[ours], [theirs]] = runs;
+  const lead = (index) => median(seconds[index]) / median(seconds[0]);
+  const [ours, ...theirs] = runs.map(([{ recall }]) => recall);
   return {
     method: `${figure(rows)} ${WORKLOAD}. From JSONL to JSONL on all cores, start-up included. Median of ${repeat}.`,
     results: table(
@@ -34,7 +38,7 @@ export default async function dedupe({ rows = 200_000, repeat = 3 }) {
         ...EDIT_RATES.map((rate) => `At ${rate * 100}% of words`),
         'Other rows lost',
       ],
-      Object.keys(contestants).map((name, index) => {
+      contestants.map(([name], index) => {
         const [{ recall, recalls, wronglyLost }] = runs[index];
         return [
           name,
@@ -45,8 +49,9 @@ export default async function dedupe({ rows = 200_000, repeat = 3 }) {
       }),
     ),
     targets: [
-      { name: 'speed, to datatrove', value: median(seconds[1]) / median(seconds[0]), atLeast: 3 },
-      { name: 'copies found', value: ours.recall, atLeast: theirs.recall, format: percent },
+      { name: "speed, to datatrove's defaults", value: lead(1), atLeast: 3 },
+      { name: 'speed, to datatrove with words split at spaces', value: lead(2), atLeast: 3 },
+      { name: 'copies found', value: ours, atLeast: Math.max(...theirs), format: percent },
     ],
   };
 }

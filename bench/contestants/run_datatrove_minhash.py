@@ -10,7 +10,7 @@ from datatrove.utils.word_tokenizers import WordTokenizer
 
 
 class SplitAtSpaces(WordTokenizer):
-    """The default is spaCy, which is slower. The text has lost its punctuation before it gets here."""
+    """Faster than the default, spaCy. The text has lost its punctuation before it gets here."""
 
     def word_tokenize(self, text):
         return text.split()
@@ -22,10 +22,11 @@ class SplitAtSpaces(WordTokenizer):
         raise NotImplementedError
 
 
-def main(cores: int, folder: str) -> None:
+def main(cores: int, folder: str, words: str) -> None:
+    tokenizer = {"language": SplitAtSpaces()} if words == "split" else {}
     reader = JsonlReader(folder, text_key="question")
     steps = [
-        (cores, [reader, minhash.MinhashDedupSignature("signatures", language=SplitAtSpaces())]),
+        (cores, [reader, minhash.MinhashDedupSignature("signatures", **tokenizer)]),
         (minhash.MinhashConfig().num_buckets, [minhash.MinhashDedupBuckets("signatures", "buckets")]),
         (1, [minhash.MinhashDedupCluster("buckets", "remove")]),
         # Its default, gzip, is slower.
@@ -38,4 +39,4 @@ def main(cores: int, folder: str) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2])
+    main(int(sys.argv[1]), sys.argv[2], sys.argv[3])

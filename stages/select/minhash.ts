@@ -5,10 +5,7 @@ export const SHINGLE_WORDS = 5;
 export const BANDS = 24;
 const BAND_HASHES = 4;
 
-const MULTIPLIERS = Int32Array.from(
-  { length: BANDS * BAND_HASHES },
-  (_, index) => mix(mix(index, 0x2545f491), index) | 1,
-);
+const BINS = BANDS * BAND_HASHES;
 
 /** The hash of each run of five tokens. The ends are padded, so that every token counts alike and short texts have runs. */
 export function shinglesOf(tokens: readonly number[], seed: number): Int32Array {
@@ -22,24 +19,31 @@ export function shinglesOf(tokens: readonly number[], seed: number): Int32Array 
   return shingles;
 }
 
-/** Writes one key for each band of a text's MinHash signature. */
+const least = new Int32Array(BINS);
+const filledIn = new Int32Array(BINS);
+
+/**
+ * Writes one key for each band of a text's MinHash signature. Each round throws every shingle into one bin, and a bin
+ * keeps the least hash of the first round that reached it. That takes a twentieth of the hashing that one function a bin would.
+ */
 export function writeBandKeys(shingles: Int32Array, keys: Int32Array, offset: number): void {
-  for (let band = 0; band < BANDS; band++) {
-    const a = MULTIPLIERS[band * BAND_HASHES] as number;
-    const b = MULTIPLIERS[band * BAND_HASHES + 1] as number;
-    const c = MULTIPLIERS[band * BAND_HASHES + 2] as number;
-    const d = MULTIPLIERS[band * BAND_HASHES + 3] as number;
-    let leastA = 0x7fffffff;
-    let leastB = leastA;
-    let leastC = leastA;
-    let leastD = leastA;
+  filledIn.fill(0);
+  for (let round = 1, empty = BINS; empty > 0; round++) {
+    const salt = mix(round, 0x2545f491);
     for (let at = 0; at < shingles.length; at++) {
-      const shingle = shingles[at] as number;
-      leastA = Math.min(leastA, Math.imul(shingle, a));
-      leastB = Math.min(leastB, Math.imul(shingle, b));
-      leastC = Math.min(leastC, Math.imul(shingle, c));
-      leastD = Math.min(leastD, Math.imul(shingle, d));
+      const hash = Math.imul(mix(shingles[at] as number, salt), 0x85ebca6b);
+      const bin = ((hash >>> 16) * BINS) >>> 16;
+      if (filledIn[bin] === 0) {
+        filledIn[bin] = round;
+        least[bin] = hash;
+        empty--;
+      } else if (filledIn[bin] === round && hash < (least[bin] as number)) least[bin] = hash;
     }
-    keys[offset + band] = mix(mix(mix(mix(band, leastA), leastB), leastC), leastD);
+  }
+  for (let band = 0; band < BANDS; band++) {
+    let key = band;
+    for (let bin = band * BAND_HASHES; bin < (band + 1) * BAND_HASHES; bin++)
+      key = mix(key, least[bin] as number);
+    keys[offset + band] = key;
   }
 }

@@ -33,7 +33,7 @@ export default function sketch(
         text
           .normalize()
           .trim()
-          .replace(/\s{2,}|[^\S ]/g, ' '),
+          .replace(/[^\S ]\s*| \s+/g, ' '),
         'hex',
       ).slice(0, 16),
     );

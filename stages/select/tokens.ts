@@ -32,27 +32,45 @@ function classOf(point: number): number {
 }
 
 /** Upper case comes first, so that "ß" meets "SS". */
-const fold = (text: string): string =>
-  text.normalize('NFKC').toUpperCase().toLowerCase().replaceAll('ς', 'σ');
+function fold(text: string): string {
+  if (Buffer.byteLength(text) === text.length) return text.toLowerCase();
+  return text.normalize('NFKC').toUpperCase().toLowerCase().replaceAll('ς', 'σ').replaceAll('−', '-');
+}
 
-/** Apostrophes in words, commas in thousands, and hyphens that are no minus. */
-const JOINERS = /(?<=\p{L})['’](?=\p{L})|(?<=\d),(?=\d{3}(?!\d))/gu;
-const HYPHENS = /-(?<=\p{L}{2}-)(?=\p{L})/gu;
-/** Marks that belong to a formula: a decimal point, a factorial, "not equal", a dash for a minus. */
-const FORMULA_MARKS = /\.(?=\d)|!(?==)|!(?<=\d!)(?=\s*[-?+*/])/g;
+/** Characters whose class depends on what stands around them. */
+const IN_CONTEXT: Record<string, [RegExp, number]> = {
+  "'": [/(?<=\p{L}).\p{L}/uy, SILENT],
+  '’': [/(?<=\p{L}).\p{L}/uy, SILENT],
+  ',': [/(?<=\d),\d{3}(?!\d)/y, SILENT],
+  '-': [/(?<=\p{L}{2})-\p{L}/uy, MARK],
+  // A decimal point, a factorial or "not equal", and a dash for a minus.
+  '.': [/\.\d/y, SYMBOL],
+  '!': [/!=|(?<=\d)!\s*[-?+*/]/y, SYMBOL],
+  '–': [/– ?\d/y, SYMBOL],
+};
 
-export const mix = (hash: number, value: number): number => {
+function classAt(text: string, at: number, usual: number): number {
+  const rule = IN_CONTEXT[text.charAt(at)];
+  if (!rule) return usual;
+  rule[0].lastIndex = at;
+  return rule[0].test(text) ? rule[1] : usual;
+}
+
+export function mix(hash: number, value: number): number {
   const mixed = Math.imul(hash ^ value, 0x9e3779b1);
   return mixed ^ (mixed >>> 15);
-};
+}
 
 function split(text: string, keepsMarks: boolean): { tokens: number[]; marks: number } {
   const tokens: number[] = [];
-  let [marks, open, hash] = [0, SPACE, 0];
+  let marks = 0;
+  let open = SPACE;
+  let hash = 0;
   for (let at = 0; at < text.length; at++) {
     const point = text.codePointAt(at) as number;
     if (point > 0xffff) at++;
-    const kind = classOf(point);
+    let kind = classOf(point);
+    if (kind === MARK || kind === SYMBOL) kind = classAt(text, at, kind);
     if (kind === SILENT) continue;
     if (kind !== open || (kind !== LETTER && kind !== DIGIT)) {
       if (open !== SPACE) tokens.push(hash);
@@ -61,6 +79,12 @@ function split(text: string, keepsMarks: boolean): { tokens: number[]; marks: nu
       hash = 1;
     }
     hash = mix(hash, point);
+    // Most of a text is plain letters, which need none of the above.
+    for (let next = 0; kind === LETTER && at + 1 < text.length; at++) {
+      next = text.charCodeAt(at + 1);
+      if (next < 0x61 || next > 0x7a) break;
+      hash = mix(hash, next);
+    }
   }
   if (open !== SPACE) tokens.push(hash);
   return { tokens, marks };
@@ -71,11 +95,7 @@ function split(text: string, keepsMarks: boolean): { tokens: number[]; marks: nu
  * Where scripts have no spaces, each character is a word.
  */
 export function tokensOf(text: string): number[] {
-  const plain = fold(text)
-    .replace(JOINERS, '')
-    .replace(HYPHENS, ' ')
-    .replace(FORMULA_MARKS, '¬')
-    .replace(/[−–](?= ?\d)/g, '-');
+  const plain = fold(text);
   const { tokens, marks } = split(plain, false);
   // In a drawing, such as a maze, the marks are the content.
   return marks >= 8 && marks * 2 > tokens.length ? split(plain, true).tokens : tokens;
