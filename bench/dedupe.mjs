@@ -6,7 +6,7 @@ import { withFolder } from './support/paths.mjs';
 import { openPeer } from './support/peers.mjs';
 import { inTurns, median } from './support/repeat.mjs';
 
-export default async function dedupe({ rows = 200_000, repeat = 2 }) {
+export default async function dedupe({ rows = 200_000, repeat = 1 }) {
   const peer = await openPeer('datatrove', 'datatrove-minhash');
   const datatrove = (words) => (folder, data) =>
     contest([...peer.command, availableParallelism(), data, words], folder);

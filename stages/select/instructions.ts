@@ -16,6 +16,12 @@ export class ShingleSet {
     this.bits[at] = (this.bits[at] as number) | (1 << shingle);
   }
 
+  countOf(shingles: Int32Array): number {
+    let count = 0;
+    for (const shingle of shingles) if (this.has(shingle)) count++;
+    return count;
+  }
+
   has(shingle: number): boolean {
     return ((this.bits[shingle >>> (37 - SET_BITS)] as number) & (1 << shingle)) !== 0;
   }

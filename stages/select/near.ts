@@ -2,6 +2,7 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Corpus } from './corpus.ts';
 import { instructionsIn, LEAST_SHARERS, ShingleSet } from './instructions.ts';
 import { BANDS, writeBandKeys } from './minhash.ts';
+import { copyTest } from './similarity.ts';
 
 /** Instructions can nest: rules for all, examples for a subject, a passage for some questions. */
 const MAX_ROUNDS = 3;
@@ -22,12 +23,6 @@ async function visit(marks: Uint8Array, stopped: AbortSignal, work: (text: numbe
   }
 }
 
-function countIn(set: ShingleSet, shingles: Int32Array): number {
-  let count = 0;
-  for (const shingle of shingles) if (set.has(shingle)) count++;
-  return count;
-}
-
 /** Adds the instructions that crowds of neighbours share to `shared`. Says whether any were new. */
 async function learn(
   corpus: Corpus,
@@ -42,7 +37,7 @@ async function learn(
     if (crowd.length < LEAST_SHARERS) return;
     for (const member of crowd) isUnseen[member] = 0;
     const shingles = corpus.shingles(text);
-    const [known, old] = [countIn(fresh, shingles), countIn(shared, shingles)];
+    const [known, old] = [fresh.countOf(shingles), shared.countOf(shingles)];
     // What was just learnt explains this crowd already.
     if (known > (shingles.length - old) / 2) return;
     for (const shingle of instructionsIn(crowd.map((member) => corpus.shingles(member)))) {
@@ -51,22 +46,6 @@ async function learn(
     }
   });
   return !fresh.isEmpty;
-}
-
-/** The Jaccard similarity of two sorted lists, in which an instruction that both have counts for nothing. */
-function similarityOf(a: Int32Array, b: Int32Array, shared: ShingleSet): number {
-  let [i, j, same, own] = [0, 0, 0, 0];
-  while (i < a.length && j < b.length) {
-    const x = a[i] as number;
-    const y = b[j] as number;
-    if (x <= y) i++;
-    if (y <= x) j++;
-    if (x !== y) continue;
-    same++;
-    if (shared.isEmpty || !shared.has(x)) own++;
-  }
-  const different = a.length + b.length - 2 * same;
-  return different === 0 ? 1 : own / (own + different);
 }
 
 export interface Search {
@@ -99,10 +78,8 @@ export async function findNearCopies(
   await visit(isLinked, stopped, (text) => {
     const others = corpus.neighbours(text).filter((other) => mayMatch(text, other));
     if (others.length === 0) return;
-    const shingles = corpus.shingles(text).sort();
-    const original = others.find(
-      (other) => similarityOf(shingles, corpus.shingles(other).sort(), shared) >= similarity,
-    );
+    const isCopied = copyTest(corpus.shingles(text), shared, similarity);
+    const original = others.find((other) => isCopied(corpus.shingles(other)));
     if (original !== undefined) report(text, original);
   });
 }
