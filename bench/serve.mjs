@@ -29,12 +29,10 @@ async function rateOf(rows, scoreAll) {
 const overHttp = (url, size, atOnce) => async (rows) => {
   const starts = Array.from({ length: Math.ceil(rows.length / size) }, (_, at) => at * size);
   const batches = mapInOrder(starts, atOnce, async (start) => {
-    const exported = rows
-      .slice(start, start + size)
-      .map(({ reply, ...data }) => ({
-        problem: JSON.stringify({ task: 'qa', origin: 'made', data }),
-        reply,
-      }));
+    const exported = rows.slice(start, start + size).map(({ reply, ...data }) => ({
+      problem: JSON.stringify({ task: 'qa', origin: 'made', data }),
+      reply,
+    }));
     const headers = { 'content-type': 'application/json' };
     const response = await fetch(`${url}/score`, {
       method: 'POST',

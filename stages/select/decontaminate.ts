@@ -7,7 +7,7 @@ import { emptyTally } from '../../schemas/tally.ts';
 import { preview } from '../../schemas/text.ts';
 import { findFiles } from '../../store/files/find.ts';
 import type { ShardSet } from '../../store/shards.ts';
-import type { StageContext } from '../stage.ts';
+import type { Input, StageContext } from '../stage.ts';
 import {
   type BenchmarkText,
   checkStageColumns,
@@ -36,9 +36,15 @@ async function sourcesOf({ from, columns }: Benchmark, context: StageContext): P
   const stage = context.consulted[at];
   if (stage) {
     checkStageColumns(stage, columns);
-    const read: Source['read'] = (sets) =>
-      readBenchmarkStage(stage, sets[at] as ShardSet, columns, context.shards);
-    return [{ key: [from, columns, episodicNames(stage)], read }];
+    const isLimited = context.limit !== undefined;
+    async function read(sets: ShardSet[]): Promise<BenchmarkText[]> {
+      const set = sets[at] as ShardSet;
+      // A limited run may well leave a stage empty, and it publishes nothing.
+      return isLimited && set.shards.length === 0
+        ? []
+        : readBenchmarkStage(stage as Input, set, columns, context.shards);
+    }
+    return [{ key: [from, columns, episodicNames(stage), isLimited], read }];
   }
   if (/^[\w-]+$/.test(from) && !existsSync(resolve(context.folder, from)))
     throw new UsageError(`"${from}" is neither a stage nor a file. Check its spelling.`);
