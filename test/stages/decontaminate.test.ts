@@ -4,6 +4,7 @@ import { readLines, referenceFile, size } from '../support/environment.ts';
 import { jsonl, Project } from '../support/project.ts';
 import { keptOf, loadQa, qaFile, runCounted, writer } from '../support/selection.ts';
 import { mockServer } from '../support/server.ts';
+import { sumsProject } from '../support/tasks.ts';
 
 const against = (texts: string[], benchmark: string[], options = {}) =>
   keptOf(texts, { decontaminate: ['held.jsonl'] }, { 'held.jsonl': qaFile(benchmark) }, options);
@@ -137,6 +138,18 @@ test.each([
   });
   await expect(project.run()).rejects.toThrow(message);
   expect(server.calls).toHaveLength(0);
+});
+
+test('a limited run goes on where the limit leaves a benchmark stage empty', async () => {
+  const project = sumsProject(20, {
+    held: { use: 'select', from: 'made', where: 'ordinal >= 15' },
+    kept: { use: 'select', from: 'made', decontaminate: 'held' },
+  });
+  await runCounted(project, { limit: 5 });
+  await runCounted(project);
+  expect(await project.column('select count(*) from stage.kept group by run order by 1', 'all')).toEqual([
+    5, 15,
+  ]);
 });
 
 test('a stage is a benchmark whose rows do not pass through', async () => {
