@@ -57,8 +57,9 @@ export class KeyTable {
 
   private locate(high: number, low: number): number {
     const { slots } = this;
-    let at = ((mix(high, 0) >>> 1) % (slots.length / 3)) * 3;
-    while (slots[at + 2] !== 0 && (slots[at] !== high || slots[at + 1] !== low)) at = (at + 3) % slots.length;
+    let at = Math.floor(((mix(high, 0) >>> 0) / 2 ** 32) * (slots.length / 3)) * 3;
+    while (slots[at + 2] !== 0 && (slots[at] !== high || slots[at + 1] !== low))
+      at = at + 3 === slots.length ? 0 : at + 3;
     return at;
   }
 }
