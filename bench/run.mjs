@@ -11,7 +11,10 @@ const NAMES = [
   'rerun',
   'memory',
   'export',
+  'dedupe',
+  'dedupe-memory',
   'checker',
+  'scoring',
   'hanabi-engine',
   'hanabi-bots',
   'hanabi-rater',
@@ -42,7 +45,7 @@ Environment:
   ROLLMILL_REFERENCE_DATA  the folder that holds reasoning/gsm8k_model_solutions.jsonl
 
 The peers are pinned for Python 3.11, and installed from PyPI on first use.
-hanabi-engine also needs CMake and a C++ compiler.`,
+scoring downloads a model from the Hugging Face hub. hanabi-engine also needs CMake and a C++ compiler.`,
   )
   .parse();
 
