@@ -14,7 +14,7 @@ import { conform, quotePath, quoteText } from '../../store/sql.ts';
 
 /** The most input that goes into one file. DuckDB holds all of it at once, so bytes are counted unpacked. */
 const FILE_ROWS = 100_000;
-const FILE_BYTES = 64 * 1024 * 1024;
+const FILE_BYTES = 48 * 1024 * 1024;
 
 interface Piece {
   shard: Shard;

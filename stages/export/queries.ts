@@ -116,11 +116,10 @@ export function queriesOf(
 
   // Windows copy every column that passes through them, so the verdicts are reached without the texts and joined to them after.
   const verdicts = `select * exclude (${[...plain, ...Object.keys(measures)].join(', ')}) from ${judge('examples')}`;
-  // Rows that DuckDB holds may change their order, so those that must keep it are read again for each split.
   const judging = unit.isGrouped
     ? `examples as materialized (select *, row_number() over () as _at from ${examples}), verdicts as materialized (${verdicts}),
       judged as not materialized (from examples join verdicts using (_at))`
-    : `judged as ${shuffleSeed === undefined ? 'not ' : ''}materialized ${judge(examples)}`;
+    : `judged as materialized ${judge(examples)}`;
 
   const selected = format.select(shape, options, spellingOf(format.dialect, shape.columns));
   const gathered = (judged: string, condition: string): string =>
