@@ -3,7 +3,7 @@ import { UsageError } from '../../schemas/errors.ts';
 import { isPlainObject } from '../../schemas/hash.ts';
 import { inMebibytes, MAX_NESTING, MAX_ROW_BYTES } from '../../schemas/limits.ts';
 import { columnKey } from '../../schemas/names.ts';
-import { callsOf, loggedCallSchema, type ToolCall, withCallsShown } from '../../schemas/tools.ts';
+import { callsOf, loggedCallSchema, type ToolCall } from '../../schemas/tools.ts';
 
 /** One row of a user's file, or the reason that it could not be read. */
 export type FileRow = { place: string } & (
@@ -30,27 +30,21 @@ export function checkDistinct(keys: readonly string[], place: string): void {
 export const cellOf = (cells: Record<string, unknown>, column: string): unknown =>
   (Object.hasOwn(cells, column) ? cells[column] : null) ?? null;
 
+/** A logged reply as text. A list or an object is no text, and must not be scored as one. */
+export const replyText = (cell: unknown): string | null => (typeof cell === 'object' ? null : String(cell));
+
 const loggedReplySchema = z.object({
   role: z.literal('assistant'),
   content: z.string().nullish(),
   tool_calls: z.array(loggedCallSchema).nullish(),
 });
 
-/**
- * A logged reply: text, an assistant's message, or a conversation that ends in one.
- * Any other list or object is no reply, and must not be scored as one.
- */
+/** What a `column` model reads: text, an assistant's message, or a conversation that ends in one. */
 export function loggedReply(cell: unknown): { text: string; calls?: ToolCall[] } | undefined {
   if (typeof cell !== 'object') return { text: String(cell) };
   const messages = [cell].flat();
   const last = loggedReplySchema.safeParse(messages.at(-1)).data;
   return last && { text: last.content ?? '', calls: callsOf(last.tool_calls, messages.length - 1) };
-}
-
-/** A logged reply as a scorer reads it. */
-export function replyText(cell: unknown): string | null {
-  const reply = loggedReply(cell);
-  return reply ? withCallsShown(reply.text, reply.calls) : null;
 }
 
 export function oversized(text: string, place: string): FileRow | undefined {
