@@ -66,6 +66,8 @@ export async function passOver(
   }
 
   const written = new Map<string, string[]>();
+  // Files go to the disk while later ones are made.
+  let flushing = Promise.resolve();
   for await (const { counts, drafts } of mapInOrder(batches.entries(), BATCHES_AT_ONCE, take)) {
     const held = surveyor.add(counts);
     for (const [split, draft] of drafts) {
@@ -73,10 +75,13 @@ export async function passOver(
       if (!held.has(split)) await rm(draft);
       else {
         written.set(split, [...(written.get(split) ?? []), draft]);
-        await flushFile(draft);
+        flushing = flushing.then(() => flushFile(draft));
+        // A failure is thrown below, and must not count as unhandled before that.
+        flushing.catch(() => undefined);
       }
     }
   }
+  await flushing;
   for (const [split, drafts] of written) {
     const { folder, extension } = output as Output;
     for (const [index, draft] of drafts.entries())
