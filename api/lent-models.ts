@@ -98,7 +98,7 @@ export class LentModels {
       notify(`Waiting for another run on ${store.root} to end.`),
     );
     const run = `score-${newRunId(store)}`;
-    const settings = { run, retryFailed: false, outlastsFailures, stop, notify, note: notify };
+    const settings = { run, retryFailed: outlastsFailures, outlastsFailures, stop, notify, note: notify };
     return { models: new ModelSet(pipeline, store, settings), release };
   }
 }

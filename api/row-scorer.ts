@@ -2,6 +2,7 @@ import { UsageError } from '../schemas/errors.ts';
 import type { Options } from '../schemas/options.ts';
 import { writtenReply } from '../schemas/reasoning.ts';
 import type { ScoreFields } from '../schemas/rows.ts';
+import { rolesIn } from '../schemas/task.ts';
 import type { Workers } from '../stages/jobs/workers.ts';
 import { ProblemReader, type ReadRow } from '../stages/load/problem-reader.ts';
 import { type Answered, Scorer, unscored } from '../stages/score/scorer.ts';
@@ -56,6 +57,10 @@ export class RowScorer {
 
   get compares(): boolean {
     return this.scorer.setup.needs.compares;
+  }
+
+  get asksModels(): boolean {
+    return rolesIn('score', this.scorer.setup.needs.roles).length > 0;
   }
 
   /** One result a row, in order. Adjacent rows of one problem are a group. */

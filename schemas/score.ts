@@ -41,7 +41,8 @@ export interface ScoredText {
 
 /** A model lent to a task. A failed call fails the row, even if the task catches it. */
 export interface RoleModel {
-  chat(request: string | ChatRequest): Promise<Reply>;
+  /** In `generate`, each candidate gets a reply of its own, unless it is to be `shared` by all that ask the same. */
+  chat(request: string | ChatRequest, how?: { shared?: boolean }): Promise<Reply>;
   logprobs(request: TextRequest): Promise<ScoredText>;
 }
 

@@ -33,7 +33,9 @@ export function generateJob(
   timeout: number,
 ): Job<'generate'> {
   const problem = setup.options('problem');
-  const stream = contentHash([String(seed), setup.task.name, problem.key]);
+  const roles = rolesIn('generate', setup.needs.roles);
+  // An author's replies are paid for, so a new option must change only the requests that it is part of.
+  const stream = contentHash([String(seed), setup.task.name, roles.length > 0 ? {} : problem.key]);
   const promptOptions = setup.options('problem', 'prompt').values;
   return {
     name: 'generate',
@@ -42,7 +44,7 @@ export function generateJob(
     setup: {
       stream,
       mix,
-      roles: rolesIn('generate', setup.needs.roles),
+      roles,
       problemOptions: problem.values,
       promptOptions,
     },
@@ -62,7 +64,14 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
   checkRoleNames(settings.models, roles.names);
   const isPaid = roles.names.length > 0;
   const maxBarren = isPaid ? MAX_BARREN_AUTHORED : MAX_BARREN;
-  const key = [origin, roles.key, code.hash, job.setup.stream, job.setup.mix, setup.options('prompt').key];
+  const key = [
+    origin,
+    roles.key,
+    code.hash,
+    job.setup.stream,
+    job.setup.mix,
+    setup.options('problem', 'prompt').key,
+  ];
   const columns = columnsFor('problems');
   const count = Math.min(settings.count, context.limit ?? Infinity);
   const seen = new IdTable();
@@ -97,7 +106,7 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
         (_, index) => candidate + index,
       );
       const before = spool.rows;
-      const asked = batch.map((item) => [{ item }]);
+      const asked = batch.map((item) => [{ item, turn: { problem: job.setup.stream, step: item } }]);
       for (const result of await roles.run(workers, job, asked, calls)) {
         if (!goesOn()) break;
         barren++;

@@ -32,10 +32,10 @@ export class Ledger {
     countReason(this.tally, { fate: 'dropped', reason, count, examples: [] });
   }
 
-  /** Counts a failed row that stays in the output, with its error. */
-  fail(reason: string, place: string, lasting: boolean): void {
+  /** Counts a failed row that stays in the output, with its error. Without `lasting`, no retry here could mend it. */
+  fail(reason: string, place: string, lasting?: boolean): void {
     this.count('failed', reason, place);
-    this.failures = lasting ? (this.failures ?? 'lasting') : 'passing';
+    if (lasting !== undefined) this.failures = lasting ? (this.failures ?? 'lasting') : 'passing';
   }
 
   /** Has the next run build this unit again, though no row of it failed. */

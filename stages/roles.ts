@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Model } from '../models/model.ts';
+import type { CallSite, Model } from '../models/model.ts';
 import { atSetting, settingError } from '../schemas/errors.ts';
 import { unknownName } from '../schemas/names.ts';
 import { rolesIn } from '../schemas/task.ts';
@@ -15,6 +15,8 @@ export type ModelSource = Pick<StageContext, 'name' | 'models' | 'model' | 'hasB
 export interface Asked<Name extends JobName> {
   item: JobItem<Name>;
   rolloutId?: string;
+  /** Sets its calls apart from the equal ones of other items. */
+  turn?: CallSite['draw']['turn'];
 }
 
 /** A model may be lent to tasks that turn out to ask for none, which changes no row. */
@@ -86,11 +88,11 @@ export class Roles {
     const itemsOf = (batch: Asked<Name>[]): JobItem<Name>[] => batch.map(({ item }) => item);
     if (this.models.size === 0 || !calls) return workers.map(job, batches.flatMap(itemsOf));
     const runBatch = async (batch: Asked<Name>[]): Promise<JobResult<JobValue<Name>>[]> => {
-      const answer: Job['answer'] = async ({ role, request, repeat }, at) =>
-        forTask(
-          await calls.ask(this.models.get(role) as Model, request, batch[at]?.rolloutId ?? null, repeat),
-          role,
-        );
+      const answer: Job['answer'] = async ({ role, request, repeat, shared }, at) => {
+        const { rolloutId = null, turn } = batch[at] as Asked<Name>;
+        const model = this.models.get(role) as Model;
+        return forTask(await calls.ask(model, request, rolloutId, repeat, shared ? undefined : turn), role);
+      };
       const results = await workers.map({ ...job, answer }, itemsOf(batch));
       advance?.(batch.length);
       return results;

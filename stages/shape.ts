@@ -28,6 +28,7 @@ export function mergeShapes(inputs: readonly Input[]): Shape {
     columns: mergeColumns(inputs.map((input) => input.columns)),
     origins: Object.assign({}, ...inputs.map((input) => input.origins)),
     repeats: inputs.some((input) => input.repeats),
+    isOneEach: inputs.length === 1 && inputs[0]?.isOneEach,
     scoreColumns: inputs.flatMap((input) => input.scoreColumns ?? []),
     replySchemas: inputs.every((input) => input.replySchemas)
       ? inputs.flatMap((input) => input.replySchemas ?? [])

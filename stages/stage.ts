@@ -28,6 +28,8 @@ export interface Shape {
   scoreColumns?: string[];
   /** The JSON Schemas that the replies were asked to follow, if all of them were. */
   replySchemas?: unknown[];
+  /** No problem has more than one reply. */
+  isOneEach?: boolean;
 }
 
 export interface Input extends Shape {

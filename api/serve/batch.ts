@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { readJson } from '../../datasets/answers/strict.ts';
 import { Halt, messageOf, UsageError } from '../../schemas/errors.ts';
 import { isPlainObject } from '../../schemas/hash.ts';
+import { groupBy } from '../../stages/extend.ts';
+import { allEnded } from '../../stages/in-order.ts';
 import type { ReadRow } from '../../stages/load/problem-reader.ts';
 import { unscored } from '../../stages/score/scorer.ts';
 import { type FileRow, objectRow } from '../../store/files/file-row.ts';
@@ -64,14 +66,19 @@ async function scoreShare(
   places: number[],
   results: ScoredRow[],
 ): Promise<void> {
-  const order = [...read.keys()];
   const idOf = (at: number): string => {
     const row = read[at];
-    return row?.kind === 'problem' ? row.problem.problem_id : '';
+    return (row?.kind === 'problem' && row.problem.problem_id) || `row ${at}`;
   };
-  if (scorer.compares) order.sort((a, b) => (idOf(a) < idOf(b) ? -1 : Number(idOf(a) > idOf(b))));
-  const scored = await scorer.score(order.map((at) => read[at] as ReadRow));
-  for (const [index, at] of order.entries()) results[places[at] as number] = scored[index] as ScoredRow;
+  const all = [...read.keys()];
+  const groups = scorer.compares || scorer.asksModels ? [...groupBy(all, idOf).values()] : [all];
+  // One slow call must not cost the other problems their rewards at the deadline.
+  await allEnded(
+    (scorer.asksModels ? groups : [groups.flat()]).map(async (part) => {
+      const scored = await scorer.score(part.map((at) => read[at] as ReadRow));
+      for (const [index, at] of part.entries()) results[places[at] as number] = scored[index] as ScoredRow;
+    }),
+  );
 }
 
 /** One result a row, in order. Whatever keeps a row from its score by the deadline gives it a null reward. */
@@ -99,7 +106,7 @@ export async function scoreBatch(
         const isRowFault = error instanceof UsageError && task === undefined;
         if (!isRowFault && !(error instanceof Halt)) throw error;
         for (const at of share.places)
-          results[at] = unscored(isRowFault ? 'bad_row' : 'model_failed', messageOf(error));
+          results[at] ??= unscored(isRowFault ? 'bad_row' : 'model_failed', messageOf(error));
       }
     }),
   );

@@ -64,18 +64,22 @@ export async function writePair(
   random: Random,
   options: z.output<z.ZodObject<typeof authorOptions>>,
 ): Promise<Pair | Dropped> {
-  const ask = (system: string, content: string, heat: number | null): Promise<Reply> =>
-    author.chat({
-      messages: [
-        { role: 'system', content: system },
-        { role: 'user', content },
-      ],
-      ...(heat !== null && { temperature: heat }),
-    });
+  const ask = (system: string, content: string, heat: number | null, shared = true): Promise<Reply> =>
+    author.chat(
+      {
+        messages: [
+          { role: 'system', content: system },
+          { role: 'user', content },
+        ],
+        ...(heat !== null && { temperature: heat }),
+      },
+      { shared },
+    );
   const written = await ask(
     'You write one message that a person might send to a chat assistant. Use the first person and one or two sentences. Give the message alone.',
     `The person is ${random.int(16, 85)} years old, feels ${random.pick(MOODS)}, and ${random.pick(FORMS)}. The topic is ${random.pick(options.topics)}.`,
     options.promptTemperature,
+    false,
   );
   const unusable = faultOf(written, 'prompt');
   if (unusable) return unusable;

@@ -18,6 +18,9 @@ export interface Ruling<Choice> {
   explanation: string;
 }
 
+/** After its key: the value, any further texts of its object, and no more than markup. */
+const VERDICT_TO_END = /^\s*:\s*(?:"(\w+)"|(\d+))(?:\s*,\s*"\w+"\s*:\s*"(?:[^"\\]|\\.)*")*\s*\}[\s`*.]*$/;
+
 /**
  * An ending for the verdict's key and the fences, where the material holds either.
  * It comes from the material's hash, so no reply can hold a verdict that counts or close its own fence.
@@ -28,11 +31,11 @@ function suffixFor(material: Record<string, string>): string {
   return isSuspect ? `_${contentId(material).slice(0, 8)}` : '';
 }
 
-/** The last verdict. If that is garbled, or shares its line with another, no earlier one stands in. */
+/** The verdict that ends the text. One that words follow may have been taken back, and so may one beside another. */
 function readVerdict<Choice>(text: string, key: string, choices: readonly Choice[]): Choice | undefined {
   const [last = '', before] = text.split(`"${key}"`).reverse().slice(0, -1);
   if (before !== undefined && !before.includes('\n')) return undefined;
-  const [, quoted, bare] = /^\s*:\s*(?:"(\w+)"|(\d+))\s*(?:\}|,\s*")/.exec(last) ?? [];
+  const [, quoted, bare] = VERDICT_TO_END.exec(last) ?? [];
   return choices.find((choice) => String(choice) === (quoted ?? bare));
 }
 

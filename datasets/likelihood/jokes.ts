@@ -59,7 +59,7 @@ const gist = (text: string): string[] =>
 
 /**
  * Reposts reword the setup more than the punchline, so a punchline of some length names its joke. A short one, such as
- * "Nothing", may end many. The other half ties the jokes that remain to one split.
+ * "Nothing", may end many. Jokes that remain with one setup have one prompt, and so one split.
  */
 export function jokeFingerprint({ setup, punchline }: Joke): Fingerprint {
   const [question, ending] = [gist(setup), gist(punchline)];
@@ -67,9 +67,7 @@ export function jokeFingerprint({ setup, punchline }: Joke): Fingerprint {
     `setup ${question.join(' ') || setup}`,
     `punchline ${ending.join(' ') || punchline}`,
   ];
-  return ending.length >= TELLING_LENGTH
-    ? { question: ended, answer: '', group: asked }
-    : { question: asked, answer: '', group: ended };
+  return { question: ending.length >= TELLING_LENGTH ? ended : asked, answer: '', group: asked };
 }
 
 export const SAMPLE_JOKES: Joke[] = [

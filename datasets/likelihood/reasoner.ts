@@ -15,8 +15,11 @@ interface Options {
   reasoningIn: z.output<typeof reasoningIn>;
 }
 
-export const reasoningOf = (reply: Reply, options: Options): string | null =>
-  options.reasoningIn === 'think' ? reply.reasoning : reply.text;
+/** A think block that never closed is none, or the reward would teach a model never to finish. */
+export function reasoningOf({ text, reasoning, status }: Reply, options: Options): string | null {
+  if (options.reasoningIn === 'reply') return text;
+  return status === 'truncated' && text === '' ? null : reasoning;
+}
 
 const UNRELATED = [
   'The harbour was dredged last spring, and the ferry timetable changed with the tides.',

@@ -1,4 +1,3 @@
-import { isPlainObject } from '../../schemas/hash.ts';
 import type { Played, Score, ScoreContext } from '../../schemas/score.ts';
 import { preview } from '../../schemas/text.ts';
 import { readJson, readTag } from '../answers/strict.ts';
@@ -9,6 +8,7 @@ import { reasoningOf } from '../likelihood/reasoner.ts';
 import { vrCli } from '../likelihood/vr-cli.ts';
 import { scoreAnswer } from '../reasoning/question-answer.ts';
 import type { Criterion } from './criteria.ts';
+import { plainJson, readField } from './field.ts';
 import { validatorFor } from './json-schema.ts';
 import { cell, fill, type Row } from './placeholders.ts';
 
@@ -21,26 +21,27 @@ const met = (isMet: boolean, errorType: string): Score => ({
 });
 
 /** The part of a reply that a rule looks at, or how the reply fails to have it. */
-function partOf(reply: string, { tag, field, use }: Rule): { text: string } | { fault: string } {
-  const text = tag === undefined ? reply.trim() : readTag(reply, tag);
+function partOf(
+  reply: Played,
+  { tag, field, use }: Rule,
+): { text: string; isJson?: boolean } | { fault: string } {
+  // Think tags are already gone. They were closed if a reply follows the reasoning.
+  const thought = (reply.text.trim() !== '' && reply.reasoning) || undefined;
+  const text =
+    tag === undefined ? reply.text.trim() : /^think(?:ing)?$/.test(tag) ? thought : readTag(reply.text, tag);
   if (text === undefined) return { fault: 'bad_tags' };
   if (field === undefined) return text === '' ? { fault: 'no_answer' } : { text };
-  const whole = readJson(text);
-  if (whole === undefined) return { fault: 'not_json' };
-  const value = field
-    .split('.')
-    .reduce<unknown>(
-      (outer, key) => (isPlainObject(outer) && Object.hasOwn(outer, key) ? outer[key] : undefined),
-      whole,
-    );
-  if (value === undefined) return { fault: 'missing_field' };
-  return { text: typeof value === 'string' && use !== 'schema' ? value.trim() : JSON.stringify(value) };
+  const found = readField(text, field);
+  if ('fault' in found) return found;
+  return found.text === undefined || use === 'schema'
+    ? { text: found.json, isJson: true }
+    : { text: found.text.trim() };
 }
 
 function byRule(rule: Rule, row: Row, reply: Played, context: Context): Score | Promise<Score> {
   // A blank gold is the row's fault, whatever the reply.
   const gold = 'column' in rule ? cell(row, rule.column) : '';
-  const part = partOf(reply.text, rule);
+  const part = partOf(reply, rule);
   if ('fault' in part) return { ...met(false, part.fault), ...('column' in rule && { correct: false }) };
   const { text } = part;
   switch (rule.use) {
@@ -54,7 +55,7 @@ function byRule(rule: Rule, row: Row, reply: Played, context: Context): Score | 
     case 'exact': {
       const plain = (value: string): string =>
         (rule.ignoreCase ? value.toLowerCase() : value).trim().normalize().replaceAll('\r\n', '\n');
-      const correct = plain(text) === plain(gold);
+      const correct = plain(text) === plain((part.isJson && plainJson(gold)) || gold);
       return { ...met(correct, 'wrong_answer'), correct, extracted: preview(text, 200) };
     }
     case 'regex':

@@ -50,11 +50,11 @@ async function runItem(batch: BatchMessage, code: unknown, index: number): Promi
     return repeat;
   }
 
-  const ask: AskModel = async (role, request, step) => {
+  const ask: AskModel = async (role, request, { step, shared } = {}) => {
     const repeat = step === undefined ? countRepeat([role, request]) : 0;
     waitingFor++;
     setImmediate(giveWay);
-    const result = await askMainThread(batch.id, index, { role, request, repeat, step });
+    const result = await askMainThread(batch.id, index, { role, request, repeat, step, shared });
     if (!holdsTurn) {
       resuming ??= turns.take(batch.id, index, true);
       await resuming;

@@ -72,7 +72,7 @@ export async function episode(
     const messages = turnMessages(item.messages, environment.conversation ? earlier : [], observation);
     const reply =
       cheat === undefined
-        ? await ask(model, { messages }, steps.length)
+        ? await ask(model, { messages }, { step: steps.length })
         : writtenReply(environment.cheats?.[cheat]?.reply(state, random) ?? '');
     const { action, invalid } = environment.parse(state, reply);
     if (invalid === undefined) return { observation, reply, action, invalid: null };

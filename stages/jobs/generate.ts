@@ -10,7 +10,7 @@ import { contentOf, type ProblemContent, type ProblemSetup } from './problems.ts
 import type { AskModel } from './workers.ts';
 
 export interface GenerateSetup extends ProblemSetup {
-  /** A hash of the seed, the task's name and its problem options. */
+  /** A hash of the seed, the task's name and, unless an author writes them, its problem options. */
   stream: string;
   mix: DifficultyMix;
   roles: string[];

@@ -11,12 +11,13 @@ const textSchema = z.strictObject({ context: z.string(), target: z.string() });
 function roleModel(role: string, ask: AskModel): RoleModel {
   const subject = `The request to "${role}"`;
   return {
-    chat: (request) =>
+    chat: (request, { shared } = {}) =>
       ask(
         role,
         typeof request === 'string'
           ? { messages: [{ role: 'user', content: request }] }
           : parseOutput(chatSchema, request, subject),
+        { shared },
       ),
     logprobs: async (request) =>
       (await ask(role, parseOutput(textSchema, request, subject))).scored as ScoredText,

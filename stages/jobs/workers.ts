@@ -26,12 +26,18 @@ export interface RoleCall {
   repeat: number;
   /** For a turn of an episode. */
   step?: number;
+  /** An author's candidates share this reply, where each would have its own. */
+  shared?: boolean;
 }
 
 /** What a call gives back. */
 export type Said = Reply & { scored?: ScoredText };
 
-export type AskModel = (role: string, request: ModelRequest, step?: number) => Promise<Said>;
+export type AskModel = (
+  role: string,
+  request: ModelRequest,
+  how?: Pick<RoleCall, 'step' | 'shared'>,
+) => Promise<Said>;
 
 type Jobs = typeof JOBS;
 export type JobName = keyof Jobs;

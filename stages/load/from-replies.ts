@@ -1,24 +1,25 @@
-import { type Columns, quoteName } from '../../schemas/columns.ts';
-import { settingError, UsageError } from '../../schemas/errors.ts';
-import { columnKey, unknownName } from '../../schemas/names.ts';
+import { crc32 } from 'node:zlib';
+import { quoteName } from '../../schemas/columns.ts';
+import { UsageError } from '../../schemas/errors.ts';
 import type { Options } from '../../schemas/options.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
-import { columnsFor, RESERVED_COLUMNS, type Rollout } from '../../schemas/rows.ts';
+import type { Rollout } from '../../schemas/rows.ts';
 import { FAILED_EARLIER } from '../../schemas/tally.ts';
 import type { Built } from '../../store/cache.ts';
-import { type FileRow, objectRow } from '../../store/files/file-row.ts';
+import type { FileRow } from '../../store/files/file-row.ts';
 import { parseExactly } from '../../store/files/json-row.ts';
-import { missingColumn } from '../../store/files/read.ts';
 import type { ShardSet } from '../../store/shards.ts';
 import { conform } from '../../store/sql.ts';
+import { IdTable } from '../id-table.ts';
 import { BadRow } from '../jobs/read.ts';
 import { Ledger } from '../ledger.ts';
-import { columnsAs, inputShape } from '../shape.ts';
+import { inputShape } from '../shape.ts';
 import { SHARD_SIZE, type Stage, type StageContext } from '../stage.ts';
 import type { TaskSetup } from '../task-setup.ts';
 import { Collector } from './collector.ts';
+import { Heritage } from './heritage.ts';
 import { ProblemReader } from './problem-reader.ts';
-import { itemsOf, promisedBy } from './written-items.ts';
+import { itemsOf } from './written-items.ts';
 
 /** A reply, with the columns that its problems inherit. */
 type Parent = Pick<Rollout, 'rollout_id' | 'group_id' | 'reply' | 'status'> & { inherited: Options };
@@ -32,39 +33,11 @@ export async function planReplies(
   const { name: origin, shards, workers } = context;
   const given = inputShape(context, 'rollouts');
   const reader = new ProblemReader(setup, workers, { ...settings, replies: [], purpose: 'load' });
-  const ours = { ...columnsFor('problems'), written_by: 'VARCHAR' };
-  const inherited: Columns = Object.fromEntries(
-    Object.entries(columnsAs('table', given)).filter(([name]) => !Object.hasOwn(ours, name)),
-  );
-  const columns = { ...ours, ...inherited };
-  // A parent's column must not stand in for a field that an item forgot, unless the user asked for it by name.
-  const mapped = Object.values(settings.columns).map(columnKey);
-  const lent = Object.keys(inherited).filter((name) =>
-    reader.readsWholeRows ? !RESERVED_COLUMNS.has(name) : mapped.includes(columnKey(name)),
-  );
-  const { required, layouts = [], used } = reader.columns;
-  const toWrite = [...required, ...(layouts[0] ?? [])].filter((name) => !lent.map(columnKey).includes(name));
-  const textColumn = toWrite.length === 1 ? toWrite[0] : undefined;
-
-  if (given.replySchemas) {
-    const { names, listsTexts } = promisedBy(given.replySchemas);
-    const present = [...names, ...lent.map(columnKey), ...(listsTexts && textColumn ? [textColumn] : [])];
-    const missing = missingColumn(present, reader.columns);
-    if (missing !== undefined && names.length > 0) {
-      throw settingError(
-        ['from'],
-        `${unknownName('column', missing, present)} Add it to the rollout's "schema", or map it under "columns".`,
-      );
-    }
-    if (names.length > 0) setup.columns = [...present, ...Object.keys(settings.columns)];
-  }
-
-  function rowOf(item: unknown, parent: Parent, place: string): FileRow {
-    const row = objectRow(typeof item === 'string' && textColumn ? { [textColumn]: item } : item, place);
-    if (!row.cells) return row;
-    const fromParent = lent.map((name) => [columnKey(name), parent.inherited[name]]);
-    return { place, cells: { ...Object.fromEntries(fromParent), ...row.cells } };
-  }
+  const heritage = new Heritage(given, reader, settings.columns);
+  const { inherited, columns } = heritage;
+  const present = heritage.checkSchema();
+  setup.columns = present && [...present, ...Object.keys(settings.columns)];
+  const { required, used } = reader.columns;
 
   async function* parentsIn(inputs: ShardSet[]): AsyncGenerator<Parent[]> {
     const fields = [
@@ -86,21 +59,28 @@ export async function planReplies(
   async function build(inputs: ShardSet[]): Promise<Built> {
     const ledger = new Ledger(shards);
     const collector = new Collector(shards, ledger, setup.task.shardSize ?? SHARD_SIZE);
+    const ties = new IdTable();
     for await (const parents of parentsIn(inputs)) {
-      const written: [Parent, FileRow][] = [];
+      const written: { parent: Parent; row: FileRow; fields: Options }[] = [];
       for (const parent of parents) {
         const place = `rollout ${parent.rollout_id}`;
         const items = itemsOf(parent, settings.list, [...required, ...used]);
-        if (parent.status === 'failed') ledger.fail(FAILED_EARLIER, place, true);
+        if (parent.status === 'failed') ledger.fail(FAILED_EARLIER, place);
         else if (items instanceof BadRow) ledger.drop(items.reason, place, items.detail);
         else if (items.length === 0) ledger.drop('empty list', place);
         else
           for (const [index, item] of items.entries())
-            written.push([parent, rowOf(item, parent, `${place}, item ${index + 1}`)]);
+            written.push({ parent, ...heritage.of(item, parent.inherited, `${place}, item ${index + 1}`) });
       }
-      for (const [index, row] of (await reader.read(written.map(([, row]) => row))).entries()) {
-        const [{ group_id, rollout_id, inherited }] = written[index] as [Parent, FileRow];
-        collector.take(row, () => ({ ...inherited, group_id, written_by: rollout_id }));
+      for (const [index, row] of (await reader.read(written.map((one) => one.row))).entries()) {
+        const { parent, fields } = written[index] as (typeof written)[number];
+        const { group_id, rollout_id } = parent;
+        // What its task ties together must share a split, which two parents' groups need not.
+        const tie = row.kind === 'problem' && row.problem.groupId;
+        const [firstGroup = crc32(group_id)] = (tie && ties.add(tie, crc32(group_id))) || [];
+        if (firstGroup === crc32(group_id))
+          collector.take(row, () => ({ ...fields, group_id, written_by: rollout_id }));
+        else ledger.drop('duplicate', row.place, 'A problem of another group asks the same.');
       }
     }
     const pages = await collector.write(columns, { origin, task: setup.task.name });

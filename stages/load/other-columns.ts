@@ -23,7 +23,7 @@ function typeOfText(text: string): string {
   return text.includes('.') && [String(number), number.toFixed(1)].includes(text) ? 'DOUBLE' : 'VARCHAR';
 }
 
-function typeOfValue(value: unknown): string {
+export function typeOfValue(value: unknown): string {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? 'BIGINT' : 'DOUBLE';
   return typeof value === 'boolean' ? 'BOOLEAN' : typeof value === 'string' ? 'VARCHAR' : 'JSON';
 }

@@ -60,7 +60,9 @@ export class ProblemReader {
       purpose === 'load'
         ? setup.namedColumns('problem', 'prompt')
         : setup.namedColumns('problem', 'prompt', 'score');
-    const names = [...new Set([...Object.keys(fields), ...(named ?? [])])];
+    const names = [
+      ...new Set([...Object.keys(fields), ...(named ? [...named, ...Object.keys(renamed)] : [])]),
+    ];
     const stray = Object.keys(renamed).find((name) => !names.includes(name));
     if (stray !== undefined) {
       const message = `${unknownName('column', stray, names)} Write the task's column first, then the file's.`;

@@ -47,13 +47,23 @@ export function itemsOf(
     : unreadable('It has several lists. Name one with "list".');
 }
 
-/** The names of the properties anywhere in some JSON Schemas, and whether they allow a list of plain texts. */
-export function promisedBy(schemas: unknown): { names: string[]; listsTexts: boolean } {
-  const promised = { names: [] as string[], listsTexts: false };
+export interface Promised {
+  /** The names of the properties anywhere in some JSON Schemas, and of those that are no list. */
+  names: string[];
+  scalars: string[];
+  /** They allow a list of plain texts. */
+  listsTexts: boolean;
+}
+
+export function promisedBy(schemas: unknown): Promised {
+  const promised: Promised = { names: [], scalars: [], listsTexts: false };
   function visit(node: unknown): void {
     if (typeof node !== 'object' || node === null) return;
     const { properties, items } = node as Record<string, unknown>;
-    if (isPlainObject(properties)) promised.names.push(...Object.keys(properties).map(columnKey));
+    for (const [name, schema] of Object.entries(isPlainObject(properties) ? properties : {})) {
+      promised.names.push(columnKey(name));
+      if (!isPlainObject(schema) || schema.type !== 'array') promised.scalars.push(columnKey(name));
+    }
     promised.listsTexts ||= isPlainObject(items) && items.type === 'string';
     Object.values(node).forEach(visit);
   }

@@ -116,6 +116,7 @@ export const plan: PlanStage<SettingsOf<'rollout'>> = async (settings, context) 
       columns,
       origins: given.origins,
       replySchemas: settings.schema && [settings.schema],
+      isOneEach: settings.samples === 1 && entrants.length === 1 && entrants[0]?.player.provider !== 'column',
     },
     key: [
       stage,

@@ -50,7 +50,7 @@ export function planRecorded(
     const failed = await shards.read<{ id: string; fault: string }>(
       `select rollout_id as id, _fault as fault from ${rows} where _fault is not null`,
     );
-    for (const { id, fault: reason } of failed) ledger.fail(reason, `rollout ${id}`, true);
+    for (const { id, fault: reason } of failed) ledger.fail(reason, `rollout ${id}`);
     ledger.keep(input.shards[0].rows - failed.length);
     return {
       shards: await shards.write(`select ${selected.join(', ')} from ${rows}`),

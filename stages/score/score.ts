@@ -103,6 +103,18 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     setups.push([origin, await source.withScoreOptions(settings.options)]);
   const tasks = setups.map(([, setup]) => setup);
   checkNames(settings, tasks);
+  const comparing = setups.flatMap(([origin, { needs }]) =>
+    needs.compares && needs.roles.includes('judge') ? origin : [],
+  );
+  const lone = context.inputs.find(
+    (input) => input.isOneEach && comparing.some((origin) => origin in input.origins),
+  );
+  if (lone) {
+    throw settingError(
+      ['from'],
+      `"${lone.name}" has one reply to each problem, and the judge compares them. Give its rollout "samples: 2" or a second model.`,
+    );
+  }
   const scorers: Record<string, Scorer> = {};
   for (const [origin, setup] of setups) {
     const roles = await Roles.bind(setup, 'score', settings.models, context);
@@ -152,7 +164,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
         const results = group.map(next);
         const controls = new Map(controlled.map((row) => [row, next()]));
         for (const [at, row] of group.entries()) {
-          const { fields, steps, lasting = false } = results[at] as Scored;
+          const { fields, steps, lasting } = results[at] as Scored;
           const control = controls.get(row);
           if (steps) fields.step_scores = steps;
           if (control) fields.control_reward = control.fields.reward;

@@ -19,7 +19,7 @@ export interface Scored {
   /** With the columns that the task adds. */
   fields: ScoreFields & Options;
   steps?: EpisodeFields['step_scores'];
-  /** For a null reward: whether another try would end the same. */
+  /** For a failure: whether another try would end the same. */
   lasting?: boolean;
 }
 
@@ -127,7 +127,7 @@ export class Scorer {
     const score = result.value;
     if ('declined' in score) {
       const { errorType, message, explanation } = score.declined;
-      return { fields: { ...unscored(errorType, message), judge_explanation: explanation }, lasting: true };
+      return { fields: { ...unscored(errorType, message), judge_explanation: explanation } };
     }
     const reward = weigh(score.criteria, this.weights);
     return {

@@ -22,14 +22,17 @@ const TURN_END = /<\|(?:im_end|eot_id|endoftext|end_of_text)\|>/g;
 
 const listed = z.array(z.object({ role: z.enum(Object.keys(ROLES)), content: z.string() }));
 
+/** A line of a reply can look like a mark. The turns then fall out of step, and such a text gives none. */
 function turnsIn(text: string): Message[] {
-  const mark = TURN_MARKS.find((pattern) => pattern.test(text));
-  const [, ...parts] = mark ? text.split(mark) : [];
-  return parts.flatMap((name, at) =>
+  const body = text.replace(/^(?:\s|<s>|<\|begin_of_text\|>)+/, '');
+  const mark = TURN_MARKS.find((pattern) => body.search(pattern) === 0);
+  const [, ...parts] = mark ? body.split(mark) : [];
+  const turns = parts.flatMap((name, at) =>
     at % 2
       ? []
       : { role: ROLES[name] as Message['role'], content: parts[at + 1]?.replace(TURN_END, '').trim() ?? '' },
   );
+  return /^s?(?:ua)+$/.test(turns.map(({ role }) => role[0]).join('')) ? turns : [];
 }
 
 function conversationOf(given: unknown): Message[] {

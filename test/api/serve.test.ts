@@ -116,16 +116,16 @@ describe('with a lent judge', () => {
       {},
       { budget: 1.3 },
     );
-    const grade = (reply: string) => outcomes({ task: 'chat', rows: [{ prompt: 'Hi', reply }] });
+    const grade = (...replies: string[]) =>
+      outcomes({ task: 'chat', rows: replies.map((reply) => ({ prompt: 'Hi', reply })) });
     expect(await grade('a')).toEqual(['model_failed']);
     let isSlow = true;
     judge.handler = (call) => until(() => !isSlow).then(() => readQuestion(call).say(8));
-    expect(await grade('a')).toEqual(['deadline']);
+    expect(await grade('a', '')).toEqual(['deadline', 0]);
     isSlow = false;
     await expect.poll(() => grade('a'), { timeout: 60_000 }).toEqual([0.8]);
     await expect.poll(() => grade('b'), { timeout: 60_000 }).toEqual([0.8]);
-    expect(await grade('c')).toEqual(['model_failed']);
-    expect(await grade('a')).toEqual([0.8]);
+    expect(await grade('c', 'a')).toEqual(['model_failed', 0.8]);
     expect(judge.calls.length).toBe(3);
   });
 });

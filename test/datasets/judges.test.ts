@@ -41,6 +41,8 @@ describe('case 9', () => {
     ['an empty reply', ''],
     ['two verdicts on one line', '{"verdict": "A"} or {"verdict": "B"}'],
     ['a garbled last verdict', '{"verdict": "A"}\nNo, wait.\n{"verdict": "C"}'],
+    ['a misspelt last label', '{"verdict": "A"}\nNo, wait.\n{"verdcit": "B"}'],
+    ['a verdict that words follow', 'The form is {"verdict": "A"}\nSorry, I cannot compare these.'],
     ['a verdict only in its reasoning', '<think>{"verdict": "A"}</think>Hard to say.'],
   ])('%s is asked for again once, and then is no score', async ([, said]) => {
     const judge = await mockServer(() => said);
@@ -69,6 +71,28 @@ describe('case 9', () => {
       { reward: 0, error_type: 'no_answer' },
     ]);
   });
+});
+
+test.for([
+  '{"verdict": "B"}\nOn second thoughts:\n**{"verdict":"A"}**.',
+  '```json\n{\n  "verdict": "A",\n  "reason": "It says \\"B\\"."\n}\n```\n',
+])('%j is a verdict for A', async (said) => {
+  const question = { instruction: '', material: { reply: '' }, choices: ['A', 'B'], meaning: '' };
+  expect(
+    (
+      await askJudge(
+        judgeOf(() => said),
+        question,
+      )
+    ).verdict,
+  ).toBe('A');
+});
+
+test('pairwise judging of single samples is refused before any call', async () => {
+  const server = await mockServer();
+  const project = ranked(server.url, [['x']]);
+  await expect(project.run({ set: { 'models.logged': served(server.url) } })).rejects.toThrow('samples: 2');
+  expect(server.calls).toEqual([]);
 });
 
 describe('a rubric', () => {
@@ -101,8 +125,7 @@ describe('a rubric', () => {
     const project = graded(judge.url, planted);
     await project.run();
     expect(await project.column('select reward from results')).toEqual([null, null, null]);
-    judge.handler = (call) =>
-      `${readQuestion(call).say(1)}\nIt ends with ${readQuestion(call).part('reply')}`;
+    judge.handler = (call) => `It says ${readQuestion(call).part('reply')}\n${readQuestion(call).say(1)}`;
     await project.run({ fresh: ['scored'] });
     expect(await project.column('select reward from results')).toEqual([0.1, 0.1, 0.1]);
   });

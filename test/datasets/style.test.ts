@@ -4,6 +4,7 @@ import { parseLines } from '../support/environment.ts';
 import { higherNumber, reportTable, served } from '../support/judge.ts';
 import { jsonl, Project } from '../support/project.ts';
 import { type Call, completion, mockServer } from '../support/server.ts';
+import { taskSource } from '../support/tasks.ts';
 
 const pipeline = (pairs: object, models: object, options = {}) => ({
   report: 'report.html',
@@ -45,7 +46,7 @@ test('an author writes each side at its own temperature, and no steering reaches
     author.calls.map((call) => `${part(call)} ${call.body.temperature} ${call.body.max_tokens}`),
   );
   expect(sent).toEqual(new Set(['prompt 0.8 99', 'warmly 0.7 99', 'curtly 0.4 99']));
-  expect(await project.column('select reason from rejects')).toEqual([
+  expect(await project.column("select reason from rejects where stage = 'pairs'")).toEqual([
     'duplicate',
     'the chosen reply was truncated',
     'the two replies are equal',
@@ -61,6 +62,24 @@ test('an author writes each side at its own temperature, and no steering reaches
   expect(author.calls.length).toBe(16);
   project.remove('.rollmill/shards');
   expect((await project.run({ workers: 1 })).calls).toBe(0);
+  await project.run({ workers: 1, set: { 'stages.pairs.options.rejectedTemperature': 0.3 } });
+  expect(author.calls.slice(16).map(part)).toEqual(Array(5).fill('curtly'));
+});
+
+test("an author that is always asked the same writes each candidate's problem anew", async () => {
+  const author = await mockServer(() => String(author.calls.length));
+  const fields = `roles: ['author'], score: () => 1,
+    generate: async (_, __, ___, { models }) => ({ n: Number((await models.author.chat('Pick a number.')).text) }),`;
+  const project = new Project({
+    'task.ts': taskSource(fields),
+    'pipeline.yaml': {
+      models: { author: served(author.url) },
+      stages: { made: { use: 'generate', task: './task.ts', count: 20 } },
+    },
+  });
+  expect((await project.run()).calls).toBe(20);
+  expect((await project.run({ set: { 'stages.made.count': 21 } })).calls).toBe(1);
+  expect(await project.column('select count(*) from problems')).toEqual([21]);
 });
 
 test('an author that only repeats itself is soon given up on', async () => {

@@ -82,6 +82,25 @@ test.for<[object, string[], unknown[]]>([
   expect(await outcomes(criterion, replies, { gold: 0.5, name: 'Zoë' })).toEqual(expected);
 });
 
+test.for([
+  ['4.5', '4.50', 1],
+  ['2.0', '2', 1],
+  ['1e2', '100', 1],
+  ['100', '1', 0],
+  ['12345678901234567891', '12345678901234567891', 1],
+  ['9007199254740993', '9007199254740992', 0],
+  ['{"b": 2, "a": [1.0]}', '{"a": [1], "b": 2}', 1],
+  ['"1.10"', '1.1', 0],
+])('the field %s against the gold %s earns %i', async ([value, answer, reward]) => {
+  const [outcome] = await outcomes({ use: 'exact', field: 'list.0' }, [`{"list": [${value}]}`], { answer });
+  expect(outcome).toBe(reward || 'wrong_answer');
+});
+
+test('think tags are well formed if they close before a reply', async () => {
+  const replies = ['<think>Hm.</think>4', '4', '<think>Hm. 4', '<think>Hm.</reason>4', '<think> </think>4'];
+  expect(await outcomes({ use: 'tag', tag: 'think' }, replies)).toEqual([1, ...Array(4).fill('bad_tags')]);
+});
+
 test('criteria that need models mix with rules, and take their rubric from the row', async () => {
   const judge = await mockServer((call) => {
     const { text, say } = readQuestion(call);

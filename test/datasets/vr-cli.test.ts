@@ -104,6 +104,7 @@ test("the control scores another problem's reasoning, and follows new weights", 
 test('the library gives the same reward and columns, and no score for an empty target', async () => {
   const { project } = await scored(['x']);
   const rows = ['on we go', ' '].map((target) => ({ context: 'So', target, reply: '<think>-1.5</think>' }));
+  rows.push({ context: 'So', target: 'on', reply: '<think>-1.5', status: 'truncated' } as never);
   expect(
     await score('completion', rows, {
       pipeline: project.path('pipeline.yaml'),
@@ -112,6 +113,7 @@ test('the library gives the same reward and columns, and no score for an empty t
   ).toMatchObject([
     { reward: expect.closeTo(0.393469, 6), target_tokens: 3 },
     { reward: null, error: 'row 2: blank target.' },
+    { reward: -1 },
   ]);
 });
 
@@ -164,6 +166,15 @@ describe('punchline reads', () => {
     const reposts = await plain.column("select detail from rejects where reason = 'duplicate'");
     // Two more carrots, and one more each of the pterodactyl, Java and Switzerland.
     expect(reposts.length).toBe(5);
+  });
+
+  test('jokes with one setup into one group', async () => {
+    const project = await load(
+      'setup,punchline\nWhat is sticky?,A stick.\nWhat is sticky,My poster of a stick insect\n',
+    );
+    expect(
+      await project.sql('select count(*) as jokes, count(distinct group_id) as groups from problems'),
+    ).toEqual([{ jokes: 2, groups: 1 }]);
   });
 
   test('no file that has neither layout', async () => {

@@ -55,7 +55,7 @@ test("each item becomes a problem with its parent's group and columns, and the r
     { answer: '4', n: 1, reward: 0 },
     { answer: '5', n: 2, reward: 0 },
   ]);
-  const same = ['group_id', 'tags', 'big', 'day', 'file_answer']
+  const same = ['group_id', 'tags', 'big', 'day']
     .map((name) => `made.${name} = written.${name}`)
     .join(' and ');
   expect(
@@ -100,4 +100,28 @@ test('replies that hold no problem at all are a mistake that says why', async ()
   const { project } = await writing(['No.'], { task: 'qa' });
   await expect(project.run()).rejects.toThrow(/No reply gave a problem.*"No\." is no JSON list or object/);
   await expect(project.run({ set: { 'stages.made.path': 'a.csv' } })).rejects.toThrow('Give one of "path"');
+});
+
+test("an item's own values win, and no prompt stands in two groups", async () => {
+  const items = [{ n: 10, level: 'hard' }, { n: 11, answer: 'new' }, { rewritten: 12 }];
+  const schema = { type: 'array', items: { type: 'object', properties: { n: {}, level: {}, answer: {} } } };
+  const { project } = await writing(
+    [JSON.stringify(items), '[{"n": 10}]'],
+    { task: 'template', options: { prompt: '{{n}}' } },
+    { schema },
+  );
+  await project.run();
+  expect(await project.sql('select n, level, answer, file_answer from stage.made')).toEqual([
+    { n: 10, level: 'hard', answer: 'stale', file_answer: 'stale' },
+    { n: 11, level: null, answer: 'new', file_answer: 'new' },
+  ]);
+  expect(await project.column('select reason from rejects')).toEqual(['unreadable row', 'duplicate']);
+});
+
+test("a reworded question keeps its parent's gold where the columns say so", async () => {
+  const { project } = await writing(['["Again?"]'], { task: 'qa', columns: { answer: 'answer' } });
+  await project.run();
+  expect(await project.column('select data from stage.made')).toEqual([
+    { question: 'Again?', answer: 'stale' },
+  ]);
 });

@@ -47,7 +47,18 @@ test('every shape of messages gives the prompt, the reply and the recorded rewar
     [turn('user', 'system\nBe kind.\nuser\nHi\nassistant\nHello')],
   ];
   const project = await loaded(
-    jsonl([group(shapes, [1, -0.5, 0, null]), group(['Hi Hello'], [1]), group(null, [1])]),
+    jsonl([
+      group(shapes, [1, -0.5, 0, null]),
+      group(
+        [
+          'Hi Hello',
+          'user: A config?\nassistant: host: db\nuser: admin',
+          'user: A config?\nassistant: x\nagent: y',
+        ],
+        [1, 1, 1],
+      ),
+      group(null, [1]),
+    ]),
   );
   const messages = [
     { role: 'system', content: 'Be kind.' },
@@ -57,7 +68,7 @@ test('every shape of messages gives the prompt, the reply and the recorded rewar
     [1, -0.5, 0, null].map((reward, sample) => ({ messages, reply: 'Hello', sample, reward })),
   );
   expect(await project.column('select place from rejects')).toEqual([
-    'process.jsonl:2, reply 1',
+    ...[1, 2, 3].map((n) => `process.jsonl:2, reply ${n}`),
     'process.jsonl:3',
   ]);
 });
