@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { quoteName } from '../../schemas/columns.ts';
-import { UsageError } from '../../schemas/errors.ts';
+import { settingError, UsageError } from '../../schemas/errors.ts';
 import type { Options } from '../../schemas/options.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import type { Rollout } from '../../schemas/rows.ts';
