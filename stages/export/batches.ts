@@ -1,7 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Columns } from '../../schemas/columns.ts';
-import { UsageError } from '../../schemas/errors.ts';
 import type { Shard } from '../../schemas/manifest.ts';
 import { Random } from '../../schemas/random.ts';
 import {
@@ -15,9 +14,7 @@ import { conform, quotePath, quoteText } from '../../store/sql.ts';
 
 /** The most input that goes into one file. DuckDB holds all of it at once, so bytes are counted unpacked. */
 const FILE_ROWS = 100_000;
-const FILE_BYTES = 56 * 1024 * 1024;
-
-const MAX_SPLITS = 100;
+const FILE_BYTES = 48 * 1024 * 1024;
 
 interface Piece {
   shard: Shard;
@@ -104,14 +101,3 @@ export async function batchesOf(shards: Shards, inputs: ShardSet[], batching: Ba
 
 export const over = (batch: string, sql: string): string =>
   `with input as not materialized (select * from ${batch}) ${sql}`;
-
-/** The name of each split that a row is in. `query` gives them over `input`. */
-export async function splitsOf(shards: Shards, inputs: ShardSet[], query: string): Promise<string[]> {
-  const all = over(unionRelation(shards.store, inputs), `${query} limit ${MAX_SPLITS + 1}`);
-  const rows = await shards.read<{ name: string }>(all);
-  if (rows.length > MAX_SPLITS)
-    throw new UsageError(
-      `The column "split" has over ${MAX_SPLITS} values. If it means something else, rename it.`,
-    );
-  return rows.map(({ name }) => name);
-}

@@ -10,7 +10,7 @@ import { describeQuery, uniformShape } from '../shape.ts';
 import type { PlanStage, StageContext } from '../stage.ts';
 import { encodeTokens } from './atropos/encode.ts';
 import { feedTrainer } from './atropos/feed.ts';
-import { batchesOf, over, splitsOf } from './batches.ts';
+import { batchesOf, over } from './batches.ts';
 import { datasetCard } from './card.ts';
 import { checkOptions, checkScorable } from './check.ts';
 import { datasetEntries, datasetInfo } from './dataset-info.ts';
@@ -84,9 +84,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
 
   let isStaged = false;
   async function pass(inputs: ShardSet[], writes: boolean): Promise<Survey> {
-    const [all, splits] = await Promise.all([batches(inputs), splitsOf(shards, inputs, queries.splits)]);
     const output = {
-      splits,
       folder: target.staging,
       extension: settings.file,
       kind,
@@ -96,7 +94,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     if (writes) target.begin();
     isStaged = writes;
     const surveyor = new Surveyor(format, settings, shape);
-    return passOver(shards, all, queries, surveyor, writes ? output : undefined);
+    return passOver(shards, await batches(inputs), queries, surveyor, writes ? output : undefined);
   }
 
   async function write(inputs: ShardSet[], run: Manifest, survey: Survey): Promise<void> {

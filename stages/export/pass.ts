@@ -1,25 +1,35 @@
 import { readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { UsageError } from '../../schemas/errors.ts';
 import { flushFile } from '../../store/export-folder.ts';
 import type { Shards } from '../../store/shards.ts';
 import { quoteText } from '../../store/sql.ts';
 import { mapInOrder } from '../in-order.ts';
+import { over } from './batches.ts';
 import { dataFile, type FileKind } from './files.ts';
 import type { Queries } from './queries.ts';
 import type { Counts, Survey, Surveyor } from './survey.ts';
 
 const BATCHES_AT_ONCE = 2;
+const MAX_SPLITS = 100;
 
 /** Where a pass puts the rows, and how. */
 export interface Output {
   folder: string;
   extension: string;
-  /** All that a row may be in. */
-  splits: string[];
   kind: FileKind;
   /** A query's rows as that kind of file holds them. */
   cells(query: string): string;
   stopped: AbortSignal;
+}
+
+async function splitsIn(shards: Shards, batch: string, queries: Queries): Promise<string[]> {
+  const rows = await shards.read<{ name: string }>(over(batch, `${queries.splits} limit ${MAX_SPLITS + 1}`));
+  if (rows.length > MAX_SPLITS)
+    throw new UsageError(
+      `The column "split" has over ${MAX_SPLITS} values. If it means something else, rename it.`,
+    );
+  return rows.map(({ name }) => name);
 }
 
 /** Reading the rows is much of the work, so one statement surveys a batch and writes each of its splits. */
@@ -39,7 +49,7 @@ export async function passOver(
     const drafts = new Map<string, string>();
     if (output) {
       output.stopped.throwIfAborted();
-      for (const split of output.splits) {
+      for (const split of await splitsIn(shards, batch, queries)) {
         const draft = join(output.folder, `${index}-${drafts.size}.draft`);
         drafts.set(split, draft);
         copies.push(

@@ -126,8 +126,7 @@ export function queriesOf(
     `(${unit.gather(`(select * from ${judged} where _reason is null and ${condition})`)})`;
   // Where nothing is grouped, DuckDB keeps the order of the input.
   const inOrder = unit.isGrouped ? 'order by _row.origin, _row.ordinal, _id' : '';
-  const order =
-    shuffleSeed === undefined ? inOrder : `order by md5_number_upper(${quoteText(shuffleSeed)} || _id)`;
+  const order = shuffleSeed === undefined ? inOrder : `order by md5_number(${quoteText(shuffleSeed)} || _id)`;
   const ordered = (judged: string, name: string, more?: string): string =>
     `select ${selected}${more ? `, ${more}` : ''} from ${gathered(judged, `_split = ${quoteText(name)}`)} _row ${order}`;
   return {
