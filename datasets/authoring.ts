@@ -2,7 +2,7 @@
 export { z } from 'zod';
 export type { Environment } from '../schemas/environment.ts';
 export type { ChatRequest } from '../schemas/model.ts';
-export { filePath } from '../schemas/options.ts';
+export { filePath, unpublished } from '../schemas/options.ts';
 export { definePipeline, type PipelineInput } from '../schemas/pipeline.ts';
 export type { Random } from '../schemas/random.ts';
 export type { Message, Problem, Reply, Result, Rollout, Step } from '../schemas/rows.ts';

@@ -70,7 +70,10 @@ export async function planStages(
     attempt: run.attempt,
     hasBudget: pipeline.budget !== undefined,
     models: pipeline.models,
-    model: (name) => services.models.get(name),
+    model(name) {
+      run.record.models = [...new Set([...(run.record.models ?? []), name])];
+      return services.models.get(name);
+    },
     task(reference) {
       if (!tasks.has(reference)) tasks.set(reference, loadTask(reference, folder));
       return tasks.get(reference) as Promise<Code<Task>>;

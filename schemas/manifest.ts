@@ -23,6 +23,11 @@ export interface StageRecord {
   name: string;
   use: string;
   from: string[];
+  /** The stages that it looks at without passing their rows on, and the models that it may call. */
+  consults?: string[];
+  models?: string[];
+  /** Its options that no card may show. */
+  unpublished?: string[];
   kind: RowKind;
   columns: Columns;
   /** The shared view that lists this stage's rows. */

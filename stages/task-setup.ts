@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { atSetting, describeFault, settingError, UsageError } from '../schemas/errors.ts';
 import { fileHash } from '../schemas/file-hash.ts';
 import { columnKey, unknownName } from '../schemas/names.ts';
-import { isFileOption, type Options } from '../schemas/options.ts';
+import { isFileOption, isUnpublished, type Options } from '../schemas/options.ts';
 import type { Task } from '../schemas/task.ts';
 import { check, parseSettings } from '../schemas/validate.ts';
 import type { Code } from './jobs/workers.ts';
@@ -82,6 +82,11 @@ export class TaskSetup {
 
   get task(): Task {
     return this.code.value;
+  }
+
+  get unpublished(): string[] {
+    const fields = Object.values(this.task.options ?? {}).flatMap((kind) => Object.entries(kind));
+    return fields.flatMap(([name, schema]) => (isUnpublished(schema) ? name : []));
   }
 
   optionNames(...kinds: OptionKind[]): string[] {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unpublished } from '../../schemas/options.ts';
 import type { Random } from '../../schemas/random.ts';
 import type { Reply } from '../../schemas/rows.ts';
 import type { RoleModel } from '../../schemas/score.ts';
@@ -26,16 +27,14 @@ const temperature = (usual: number, whose: string): z.ZodDefault<z.ZodNullable<z
 
 export const authorOptions = {
   topics: z.array(z.string()).min(1).default(TOPICS).describe("What the author's prompts are about"),
-  chosenSystem: z
-    .string()
+  chosenSystem: unpublished(z.string())
     .default(
       'Reply warmly. Show that you have listened, be encouraging, and give practical help, in a short paragraph.',
     )
-    .describe('Steers the chosen reply, and is stored nowhere'),
-  rejectedSystem: z
-    .string()
+    .describe('Steers the chosen reply, and stands in no export'),
+  rejectedSystem: unpublished(z.string())
     .default('Reply curtly. Be blunt and impersonal, with no sympathy or pleasantries, in a short paragraph.')
-    .describe('Steers the rejected reply, and is stored nowhere'),
+    .describe('Steers the rejected reply, and stands in no export'),
   promptTemperature: temperature(0.8, 'the prompt'),
   chosenTemperature: temperature(0.7, 'the chosen reply'),
   rejectedTemperature: temperature(0.4, 'the rejected reply'),

@@ -14,5 +14,4 @@ stages:
   pairs: { use: generate, task: style, count: 8 }
   sides: { use: rollout, from: pairs, model: [warm, curt] }
   scored: { use: score, from: sides, options: { judge: false } }
-  confirmed: { use: select, from: scored, where: correct }
-  dpo: { use: export, from: confirmed, format: source, to: out/style }
+  dpo: { use: export, from: scored, format: preference, to: out/style }

@@ -7,10 +7,11 @@ import type { Manifest, StageRecord } from '../../schemas/manifest.ts';
 export function stepsOf({ stages }: Manifest, last: string): StageRecord[] {
   const names = new Set([last]);
   for (const stage of stages.toReversed())
-    if (names.has(stage.name)) for (const name of stage.from) names.add(name);
+    if (names.has(stage.name)) for (const name of [...stage.from, ...(stage.consults ?? [])]) names.add(name);
   return stages.filter((stage) => names.has(stage.name));
 }
 
+const WITHHELD = '(withheld)';
 const PATH_KEYS = ['use', 'task', 'path', 'files', 'decontaminate', 'model', 'tokenizer', 'to'];
 
 function withoutFolders(value: unknown): unknown {
@@ -32,13 +33,28 @@ function publishable({ feed: _, patience: __, ...settings }: Record<string, unkn
 /** The part of the pipeline that a stage's rows come from, as YAML. */
 export function recipeOf(run: Manifest, last: string): string {
   const { seed, models, stages, written } = run.settings;
-  const steps = stepsOf(run, last).map(
+  const records = stepsOf(run, last);
+  const unpublished = records.flatMap((record) => record.unpublished ?? []);
+  // A system message that the export takes out of its rows must not turn up on its card.
+  const hidesSystem = (stages[last]?.system ?? 'keep') !== 'keep';
+  const isHidden = (option: string): boolean =>
+    unpublished.includes(option) || (hidesSystem && option === 'system');
+  function shown(name: string, key: string): unknown {
+    const value = stages[name]?.[key];
+    if (key === 'options' && isPlainObject(value))
+      return Object.fromEntries(
+        Object.entries(value).map(([option, set]) => [option, isHidden(option) ? WITHHELD : set]),
+      );
+    return key === 'system' && hidesSystem && name !== last ? WITHHELD : value;
+  }
+  const steps = records.map(
     ({ name }) =>
-      [name, Object.fromEntries((written[name] ?? []).map((key) => [key, stages[name]?.[key]]))] as const,
+      [name, Object.fromEntries((written[name] ?? []).map((key) => [key, shown(name, key)]))] as const,
   );
-  const named = steps.flatMap(([, step]) =>
-    [step.model, step.partners, Object.values(step.models ?? {})].flat(),
-  );
+  const named = [
+    ...records.flatMap((record) => record.models ?? []),
+    ...steps.flatMap(([, step]) => [step.model, step.partners].flat()),
+  ];
   const used = Object.entries(models).filter(([name]) => named.includes(name));
   const section = (entries: (readonly [string, Record<string, unknown>])[]): object =>
     Object.fromEntries(entries.map(([name, settings]) => [name, publishable(settings)]));

@@ -37,7 +37,7 @@ test('an author writes each side at its own temperature, and no steering reaches
   });
   const project = new Project({
     'pipeline.yaml': pipeline(
-      { use: 'generate', count: 3 },
+      { use: 'generate', count: 3, options: { chosenSystem: 'Answer warmly.' } },
       { author: served(author.url, { concurrency: 1, maxTokens: 99 }) },
     ),
   });
@@ -55,6 +55,7 @@ test('an author writes each side at its own temperature, and no steering reaches
     [1, 5, 6].map((n) => ({ prompt: `Message ${n}`, chosen: 'So glad to hear it!', rejected: 'Noted.' })),
   );
   expect(exported(project, 'rows') + project.read('rows/README.md')).not.toMatch(/warmly|curtly/);
+  expect(project.read('rows/README.md')).toContain('\n  author:\n');
   expect(reportTable(project, 'length-only baseline')).toMatchObject([
     { Pairs: '3', 'Longer is chosen': '1.000' },
   ]);
