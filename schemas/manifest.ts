@@ -87,6 +87,7 @@ export interface Manifest {
   settings: {
     seed: number | string;
     budget?: number;
+    maxFailureRate?: number;
     models: Record<string, Record<string, unknown>>;
     stages: Record<string, Record<string, unknown>>;
     /** The keys of each stage that are no defaults. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { columnsOf } from '../schemas/columns.ts';
+import { type Columns, columnsOf } from '../schemas/columns.ts';
 import { turnMessages } from '../schemas/environment.ts';
 import { settingError } from '../schemas/errors.ts';
 import { contentId } from '../schemas/hash.ts';
@@ -71,6 +71,11 @@ export function turnOf(row: Episode, index: number, isConversation: boolean, sta
   };
 }
 
+/** An episode's columns that its turns keep. Its standing among other episodes says nothing of one turn's own reward. */
+export function columnsOfTurns({ episode, step_scores, advantage, pass_rate, ...kept }: Columns): Columns {
+  return kept;
+}
+
 export const plan: PlanStage<SettingsOf<'turns'>> = async ({ partners }, context) => {
   const { shards, name: stage } = context;
   const given = uniformShape(context, 'rollouts');
@@ -80,7 +85,7 @@ export const plan: PlanStage<SettingsOf<'turns'>> = async ({ partners }, context
   const isConversation = Object.fromEntries(
     Object.entries(origins).map(([name, { task }]) => [name, task.environment?.conversation ?? false]),
   );
-  const { episode: _episode, step_scores: _scores, ...kept } = given.columns;
+  const kept = columnsOfTurns(given.columns);
   const columns = { ...kept, ...columnsOf(turnFieldsSchema.shape) };
   const reads = columnsOf({
     origin,

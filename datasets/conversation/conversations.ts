@@ -20,6 +20,7 @@ const loggedSchema = z
     content: z.string().nullish(),
     tool_calls: z.array(loggedCallSchema).nullish(),
     tool_call_id: z.string().nullish(),
+    weight: z.number().nullish(),
   })
   .refine(
     ({ content, tool_calls }) => typeof content === 'string' || tool_calls?.length,
@@ -66,6 +67,9 @@ export const conversationSource = {
     const offered = tools?.length ? { tools } : {};
     if (!conversation)
       return prompt === undefined ? drop('blank conversation') : { ...asked(prompt), ...offered };
+    // Most formats have no way to say so, and the turn would be trained on.
+    if (conversation.some(({ role, weight }) => role === 'assistant' && weight === 0))
+      return drop('a turn is marked not to be trained on ("weight": 0)');
     const end = conversation.findLastIndex(({ role }) => role !== 'assistant') + 1;
     const kept = { conversation: messagesOf(conversation.slice(0, end)), ...offered };
     const hasRequest = kept.conversation.some(

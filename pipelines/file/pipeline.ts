@@ -106,6 +106,7 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
   const shown: Pipeline['shown'] = {
     seed: top.seed,
     budget: top.budget,
+    maxFailureRate: source.content.maxFailureRate as number | undefined,
     models: {},
     stages: {},
     written: {},

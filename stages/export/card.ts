@@ -172,7 +172,7 @@ export function datasetCard(facts: CardFacts): string {
     ...section('Steps', ...stepTables(run, steps)),
     ...section('In LLaMA-Factory', ...llamaFactoryUse(facts)),
     '## To rebuild it',
-    `Save this as \`pipeline.yaml\` beside any files that it names, set \`BASE_URL\` if it names that, and run \`rollmill run pipeline.yaml\` with rollmill ${run.versions.rollmill}. A model that samples may reply otherwise, unless the store of the first run is at hand.`,
+    `Save this as \`pipeline.yaml\` beside any files that it names, set any \`BASE_URL\` variables and fill in anything withheld, and run \`rollmill run pipeline.yaml\` with rollmill ${run.versions.rollmill}. A model that samples may reply otherwise, unless the store of the first run is at hand.`,
     codeBlock(recipeOf(run, stage)),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;

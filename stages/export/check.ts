@@ -1,6 +1,7 @@
-import { settingError } from '../../schemas/errors.ts';
+import { settingError, UsageError } from '../../schemas/errors.ts';
 import { type ExportOptions, exportOptionsSchema } from '../../schemas/export.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
+import { type ShardSet, type Shards, unionRelation } from '../../store/shards.ts';
 import { episodicOrigins } from '../shape.ts';
 import type { Shape } from '../stage.ts';
 import type { Format } from './formats/format.ts';
@@ -56,5 +57,18 @@ export function checkScorable(name: string, shape: Shape): void {
   throw settingError(
     ['format'],
     `These rows ${rows}, so one reply to a "${name}" row could not be scored. Export the replies, as with "chat".`,
+  );
+}
+
+/** Rows without a split count as `train`, so an input that skipped the split would put test problems there. */
+export async function checkSplits(inputs: ShardSet[], shards: Shards): Promise<void> {
+  const name = "coalesce(split::varchar, 'train')";
+  const [torn] = await shards.read<{ group_id: string; one: string; other: string }>(
+    `select group_id, min(${name}) as one, max(${name}) as other from ${unionRelation(shards.store, inputs)}
+      group by group_id having one != other limit 1`,
+  );
+  if (!torn) return;
+  throw new UsageError(
+    `The group ${torn.group_id} is in both "${torn.one}" and "${torn.other}". Pass all of the export's rows through one "split".`,
   );
 }

@@ -38,9 +38,12 @@ function messageWriter(options: ExportOptions, columns: Columns): (parts: Parts)
 
 /** The task's prompt. */
 function askedSql(message: (parts: Parts) => string, { reasoning }: ExportOptions, columns: Columns): string {
-  const plain = { role: '_m.role', content: '_m.content' };
+  const unthought = `if(_m.role = 'assistant', regexp_replace(_m.content, '(?s)^\\s*<think(ing)?>.*?</think(ing)?>\\s*', ''), _m.content)`;
+  const plain = { role: '_m.role', content: reasoning === 'drop' ? unthought : '_m.content' };
   if (!columns.tool_use)
-    return reasoning === 'key' || usesTools(columns) ? `[${message(plain)} for _m in messages]` : 'messages';
+    return (reasoning ?? 'inline') !== 'inline' || usesTools(columns)
+      ? `[${message(plain)} for _m in messages]`
+      : 'messages';
   const type = `STRUCT(tool_calls ${CALLS_TYPE}, tool_call_id VARCHAR)[]`;
   const extras = `json_transform(tool_use -> 'messages', ${quoteText(JSON.stringify(type))})`;
   const callId = `${extras}[_place].tool_call_id`;

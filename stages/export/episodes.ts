@@ -7,7 +7,7 @@ import type { Shards } from '../../store/shards.ts';
 import { Extension, groupBy, readColumns } from '../extend.ts';
 import { episodicOrigins } from '../shape.ts';
 import type { Shape } from '../stage.ts';
-import { type Episode, turnOf } from '../turns.ts';
+import { columnsOfTurns, type Episode, turnOf } from '../turns.ts';
 import type { Format } from './formats/format.ts';
 import type { Preparation } from './prepare.ts';
 
@@ -59,8 +59,14 @@ export function unfoldEpisodes(format: Format, shape: Shape, shards: Shards): Pr
   const added = columnsOf(exampleSchema.shape);
   const { _earlier, _fault, ...replaced } = added;
   const reads = { ...replaced, origin: columnsFor('results').origin as string, ...EPISODE_COLUMNS };
-  const { episode: _episode, step_scores: _scores, ...kept } = shape.columns;
-  const columns = { ...kept, ...added };
+  const { advantage } = shape.columns;
+  const staysWhole =
+    format.holdsConversations && conversations.length === Object.keys(episodicOrigins(shape)).length;
+  const columns = {
+    ...columnsOfTurns(shape.columns),
+    ...(staysWhole && advantage && { advantage }),
+    ...added,
+  };
 
   function examplesOf(row: Episode): Example[] {
     const asItIs = { ...row, _earlier: [], _fault: null };

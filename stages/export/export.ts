@@ -12,7 +12,7 @@ import { encodeTokens } from './atropos/encode.ts';
 import { feedTrainer } from './atropos/feed.ts';
 import { batchesOf, over } from './batches.ts';
 import { datasetCard } from './card.ts';
-import { checkOptions, checkScorable } from './check.ts';
+import { checkOptions, checkScorable, checkSplits } from './check.ts';
 import { datasetEntries, datasetInfo } from './dataset-info.ts';
 import { unfoldEpisodes } from './episodes.ts';
 import { featuresOf } from './features.ts';
@@ -91,6 +91,8 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       cells,
       stopped: context.stopped,
     };
+    if (unit.reads && shape.columns.split)
+      await atSetting(['stages', stage], () => checkSplits(inputs, shards));
     if (writes) target.begin();
     isStaged = writes;
     const surveyor = new Surveyor(format, settings, shape);

@@ -22,9 +22,13 @@ function withoutFolders(value: unknown): unknown {
 }
 
 /** A card is published, so it gives away no server's address and no folder of this machine. */
-function publishable({ feed: _, patience: __, ...settings }: Record<string, unknown>): object {
+function publishable(
+  { feed: _, patience: __, ...settings }: Record<string, unknown>,
+  addresses: unknown[],
+): object {
   const entries = Object.entries(settings).map(([key, value]) => {
-    if (key === 'baseUrl') return [key, `\${BASE_URL}`];
+    if (key === 'baseUrl')
+      return [key, `\${BASE_URL${addresses.indexOf(value) > 0 ? `_${addresses.indexOf(value) + 1}` : ''}}`];
     return [key, PATH_KEYS.includes(key) ? withoutFolders(value) : value];
   });
   return Object.fromEntries(entries);
@@ -32,8 +36,11 @@ function publishable({ feed: _, patience: __, ...settings }: Record<string, unkn
 
 /** The part of the pipeline that a stage's rows come from, as YAML. */
 export function recipeOf(run: Manifest, last: string): string {
-  const { seed, models, stages, written } = run.settings;
+  const { seed, maxFailureRate, models, stages, written } = run.settings;
   const records = stepsOf(run, last);
+  const benchmarks = records.flatMap(({ consults = [] }) =>
+    consults.flatMap((name) => stepsOf(run, name).map((step) => step.name)),
+  );
   const unpublished = records.flatMap((record) => record.unpublished ?? []);
   // A system message that the export takes out of its rows must not turn up on its card.
   const hidesSystem = (stages[last]?.system ?? 'keep') !== 'keep';
@@ -45,6 +52,7 @@ export function recipeOf(run: Manifest, last: string): string {
       return Object.fromEntries(
         Object.entries(value).map(([option, set]) => [option, isHidden(option) ? WITHHELD : set]),
       );
+    if (key === 'rows' && benchmarks.includes(name)) return WITHHELD;
     return key === 'system' && hidesSystem && name !== last ? WITHHELD : value;
   }
   const steps = records.map(
@@ -56,10 +64,11 @@ export function recipeOf(run: Manifest, last: string): string {
     ...steps.flatMap(([, step]) => [step.model, step.partners].flat()),
   ];
   const used = Object.entries(models).filter(([name]) => named.includes(name));
+  const addresses = [...new Set(used.flatMap(([, { baseUrl }]) => baseUrl ?? []))];
   const section = (entries: (readonly [string, Record<string, unknown>])[]): object =>
-    Object.fromEntries(entries.map(([name, settings]) => [name, publishable(settings)]));
+    Object.fromEntries(entries.map(([name, settings]) => [name, publishable(settings, addresses)]));
   return stringify(
-    { name: run.pipeline, seed, models: section(used), stages: section(steps) },
+    { name: run.pipeline, seed, maxFailureRate, models: section(used), stages: section(steps) },
     { aliasDuplicateObjects: false, lineWidth: 0 },
   );
 }

@@ -13,10 +13,15 @@ export interface BenchmarkText {
   place: string;
   /** Texts of one column may share an instruction. */
   column: string;
+  /** Only the whole of it is a match. */
+  isFormulaic?: boolean;
 }
 
 /** They tell a table's header from a title above it. */
 const USUAL_COLUMNS = ['question', 'prompt', 'problem', 'text', 'instruction', 'input', 'query', 'answer'];
+
+/** A longer line is a passage, and the question after it may be one that many passages share. */
+const HEADING_LENGTH = 50;
 
 /** A number, a date, an id or a one-word answer is no problem's text. */
 const NO_TEXT = /^(?:[\w.:-]*|[\d\s.,$%]*)$/;
@@ -81,15 +86,23 @@ export async function readBenchmarkStage(
   for (const shard of set.shards) {
     const rows = shards.relation({ ...set, shards: [shard] });
     if (reading) {
-      const problems = await shards.read<{ origin: string; id: string; text: string }>(
-        `select distinct origin, problem_id as id, ${reading.sql} as text from ${rows} order by all`,
+      const problems = await shards.read<{ origin: string; id: string; text: string; isFormulaic: boolean }>(
+        `select distinct origin, problem_id as id, ${reading.sql} as text, difficulty is not null as "isFormulaic" from ${rows} order by all`,
       );
-      for (const { origin, id, text } of problems)
-        texts.push({
-          text: varyingText(reading, origin, text),
-          place: `problem ${id} of ${stage.name}`,
-          column: origin,
-        });
+      for (const { origin, id, text, isFormulaic } of problems) {
+        const own = varyingText(reading, origin, text);
+        const found = { place: `problem ${id} of ${stage.name}`, column: origin, isFormulaic };
+        texts.push({ ...found, text: own });
+        // A short question under a heading of its own.
+        const [heading, question = '', more] = own.trim().split(/\n+/);
+        if (
+          !isFormulaic &&
+          more === undefined &&
+          /[?？]$/.test(question) &&
+          (heading?.length ?? 0) < HEADING_LENGTH
+        )
+          texts.push({ ...found, text: question, isFormulaic: true });
+      }
     } else {
       for (const cells of await shards.read<Record<string, unknown>>(`select * from ${rows}`))
         texts.push(...textsOf(cells, named, name, stage.name));

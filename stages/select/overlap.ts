@@ -5,6 +5,8 @@ import { lettersOf, mix, tokensOf } from './tokens.ts';
 
 /** About twelve words of English. */
 export const RUN_LETTERS = 50;
+/** A shorter line may be one of a question's choices, which many questions share. */
+const SENTENCE_WORDS = 5;
 /** Odd numbers, for two rolling hashes that make 64 bits together. */
 const BASES = [0x9e3779b1 | 0, 0x85ebca77 | 0] as const;
 const [LEAVING_HIGH, LEAVING_LOW] = BASES.map((base) =>
@@ -85,9 +87,15 @@ function match(text: string, reading: Reading, index: TextIndex): number {
     hits.set(owner, found);
   }
   const core = unframe(text, reading.common).trim();
-  // A question may have its choices on the lines below.
-  const [question = ''] = /^.*[?？](?=\s*\n)/.exec(core) ?? [];
-  for (const part of new Set([text.trim(), core, question])) {
+  // A question may follow a system message or a heading, and have its choices or an instruction after it.
+  const lines = core.split('\n');
+  const questions = lines.map((line) =>
+    line.slice(0, Math.max(line.lastIndexOf('?'), line.lastIndexOf('？')) + 1),
+  );
+  const sentences = lines.filter(
+    (line) => line.trim().split(/\s+/, SENTENCE_WORDS).length === SENTENCE_WORDS,
+  );
+  for (const part of new Set([text.trim(), core, ...questions, ...sentences])) {
     const owner = part && wholes.get(...wholeKey(part));
     if (owner) return owner;
   }

@@ -8,6 +8,9 @@ import { tokensOf } from './tokens.ts';
 /** Shorter lines in common may be all that a few copies have, where longer ones are rules. */
 const LEAST_COMMON_LENGTH = 500;
 
+/** As in Python or YAML, where indentation is meaning. */
+const INDENTED_BLOCK = /:\r?\n[ \t]/;
+
 /** What dedupe needs of a chunk of problems. Without `isNear` there are only the ids. */
 export interface Sketches {
   ids: string[];
@@ -27,16 +30,16 @@ export default function sketch(
   const all: Int32Array[] = [];
   for (const { origin, text: whole, turn } of problems) {
     const text = varyingText(reading, origin, whole);
-    ids.push(
-      hash(
-        'sha1',
-        text
+    const plain = INDENTED_BLOCK.test(whole)
+      ? text
+          .normalize()
+          .replace(/^\s*\n|\r/g, '')
+          .trimEnd()
+      : text
           .normalize()
           .trim()
-          .replace(/[^\S ]\s*| \s+/g, ' '),
-        'hex',
-      ).slice(0, 16),
-    );
+          .replace(/[^\S ]\s*| \s+/g, ' ');
+    ids.push(hash('sha1', plain, 'hex').slice(0, 16));
     // A conversation is no copy of its own beginning, so each turn hashes differently.
     if (isNear) all.push(shinglesOf(tokensOf(hasRules ? unframe(text, common) : text), turn));
   }

@@ -34,13 +34,17 @@ const tableFor = (entries: readonly Entry[]): KeyTable =>
   KeyTable.sized(entries.reduce((sum, { runs }) => sum + runs.length / 3, 0));
 
 /** The distinct texts of one column, without the lines that they all have. */
-function entriesOf(column: readonly { text: string; number: number }[]): Entry[] {
+function entriesOf(column: readonly (BenchmarkText & { number: number })[]): Entry[] {
   const keyed = column.map((entry) => ({ ...entry, key: wholeKey(entry.text) }));
   const distinct = [...groupBy(keyed, ({ key }) => key.join()).values()].flatMap((same) => same.slice(0, 1));
   const frame = frameOf(distinct.length > 1 ? distinct : []);
-  return distinct.map(({ text, number, key }) => {
+  return distinct.map(({ text, number, key, isFormulaic }) => {
     const inner = unframe(text, frame);
-    return { number, wholes: inner === text ? [key] : [key, wholeKey(inner)], runs: wordRuns(inner) };
+    return {
+      number,
+      wholes: inner === text ? [key] : [key, wholeKey(inner)],
+      runs: wordRuns(isFormulaic ? '' : inner),
+    };
   });
 }
 

@@ -28,8 +28,9 @@ export const episodicNames = (shape: Shape): string[] => Object.keys(episodicOri
 
 /** An episode's prompt is only its opening. The rest comes of its data. */
 function textSql(shape: Shape): string {
-  const prompt = `coalesce(case when len(messages) = 1 then messages[1].content
+  const said = `coalesce(case when len(messages) = 1 then messages[1].content
     else array_to_string([_message.content for _message in messages], chr(10)) end, '')`;
+  const prompt = shape.columns.tool_use ? `concat(${said}, chr(10) || tool_use::varchar)` : said;
   const names = episodicNames(shape).map(quoteText);
   if (names.length === 0) return prompt;
   return `concat(${prompt}, case when origin in (${names.join(', ')}) then concat(chr(10), task, ' ', data) end)`;

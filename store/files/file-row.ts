@@ -37,6 +37,9 @@ const loggedReplySchema = z.object({
   role: z.literal('assistant'),
   content: z.string().nullish(),
   tool_calls: z.array(loggedCallSchema).nullish(),
+  reasoning: z.string().nullish(),
+  reasoning_content: z.string().nullish(),
+  thinking: z.string().nullish(),
 });
 
 /** What a `column` model reads: text, an assistant's message, or a conversation that ends in one. */
@@ -44,7 +47,9 @@ export function loggedReply(cell: unknown): { text: string; calls?: ToolCall[] }
   if (typeof cell !== 'object') return { text: String(cell) };
   const messages = [cell].flat();
   const last = loggedReplySchema.safeParse(messages.at(-1)).data;
-  return last && { text: last.content ?? '', calls: callsOf(last.tool_calls, messages.length - 1) };
+  const reasoning = last?.reasoning || last?.reasoning_content || last?.thinking;
+  const text = `${reasoning ? `<think>${reasoning}</think>` : ''}${last?.content ?? ''}`;
+  return last && { text, calls: callsOf(last.tool_calls, messages.length - 1) };
 }
 
 export function oversized(text: string, place: string): FileRow | undefined {

@@ -188,3 +188,32 @@ test('a stage is a benchmark whose rows do not pass through', async () => {
     project.run({ set: { 'stages.table.query': 'select * from sums where false' } }),
   ).rejects.toThrow('There is no text in the stage "table"');
 });
+
+test('a short or formulaic question is found behind a system message, a heading or before an instruction', async () => {
+  const train = (speed: number) =>
+    `A train leaves the station at noon and travels north at ${speed} km an hour without any stops. How far has it gone by the evening bell?`;
+  const held = [
+    'What is the capital of Australia?',
+    'Name the longest river in Peru.',
+    ...[1, 2, 3, 4, 5, 6].map(train),
+  ];
+  const kept = ['What is the capital of Austria?', train(7), 'Which city is larger?\nNew York\nRome'];
+  const copies = [
+    `You are helpful.\n${held[0]}`,
+    `Subject: rivers\n${held[1]}`,
+    `${train(3)} Think step by step.`,
+  ];
+  expect(await against([...copies, ...kept], [...held, 'New York'])).toEqual(kept);
+});
+
+test('generated problems that only share their wording with a held-out stage all stay', async () => {
+  const positions = (seed: number) => ({ use: 'generate', task: 'hanabi', count: 12, seed });
+  const stages = {
+    held: positions(1),
+    made: positions(2),
+    kept: { use: 'select', from: ['made', 'held'], decontaminate: ['held'] },
+  };
+  const project = new Project({ 'pipeline.yaml': { stages } });
+  await project.run();
+  expect(await project.column('select origin from stage.kept')).toEqual(Array(12).fill('made'));
+});
