@@ -258,16 +258,16 @@ test('as a file grows, the problems that were kept stay, each in its split', asy
 
 test('code that differs in indentation, and prompts that differ in their tools, are no duplicates', async () => {
   const code = ['for x in xs:\n    a()\n    b()', 'for x in xs:\n    a()\nb()'];
-  expect(await keptOf(code, { dedupe: 'exact' })).toEqual(code);
+
   const rows = ['book', 'cancel'].map((name) => ({
     prompt: 'Rome, please.',
     tools: [{ type: 'function', function: { name } }],
   }));
   const stages = {
-    made: { use: 'load', task: 'chat', rows },
+    made: { use: 'load', task: 'chat', rows: [...rows, ...code.map((prompt) => ({ prompt }))] },
     kept: { use: 'select', from: 'made', dedupe: 'exact' },
   };
   const project = new Project({ 'pipeline.yaml': { stages } });
   await project.run();
-  expect(await project.column('select count(*) from stage.kept')).toEqual([2]);
+  expect(await project.column('select count(*) from stage.kept')).toEqual([4]);
 });
