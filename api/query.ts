@@ -6,7 +6,8 @@ import { streamQuery, toObjects, type Workspace } from '../reports/query.ts';
 import { UsageError } from '../schemas/errors.ts';
 import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
 import { Database } from '../store/database.ts';
-import { noRunsYet, readRuns } from '../store/runs.ts';
+import { namedRun, namedRuns } from '../store/run-names.ts';
+import { noRunsYet } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
 import type { RowBatch, Value } from '../store/values.ts';
 import { Views } from '../store/views.ts';
@@ -17,8 +18,10 @@ export type { RowBatch, Value };
 export interface QueryOptions {
   /** The store's folder. By default, `.rollmill` in the working folder. */
   store?: string;
-  /** A run's id, `latest` (the default) or `all`. */
+  /** A run's id or tag, `latest` (the default), `previous`, `last-good` or `all`. */
   run?: string;
+  /** The name of the pipeline that those are looked for in. By default, that of the store's latest run. */
+  pipeline?: string;
 }
 
 /** Readers take no lock and write nothing to the store, so they work beside a run and on a read-only copy. */
@@ -29,7 +32,7 @@ async function openWorkspace(store: Store): Promise<Workspace> {
 /** A query's rows in batches, in flat memory. */
 export async function* queryBatches(sql: string, options: QueryOptions = {}): AsyncGenerator<RowBatch> {
   const store = new Store(options.store);
-  const runs = readRuns(store, options.run ?? 'latest');
+  const runs = namedRuns(store, options.run ?? 'latest', options);
   // Empty views would pass for a run that found nothing.
   if (runs.length === 0 && new Views(store, runs).namedIn(sql).length > 0) throw noRunsYet(store);
   const workspace = await openWorkspace(store);
@@ -73,8 +76,8 @@ export async function queryArrowFile(sql: string, options: QueryOptions = {}): P
 }
 
 /** Every run in the store, oldest first. */
-export function listRuns(options: Pick<QueryOptions, 'store'> = {}): (Manifest & RunTotals)[] {
-  return readRuns(new Store(options.store), 'all').map((run) => ({ ...run, ...totalsOf(run) }));
+export function listRuns(options: Omit<QueryOptions, 'run'> = {}): (Manifest & RunTotals)[] {
+  return namedRuns(new Store(options.store), 'all', options).map((run) => ({ ...run, ...totalsOf(run) }));
 }
 
 /** Writes a run's HTML report, and gives its path. */
@@ -82,8 +85,7 @@ export async function report(options: QueryOptions & { out?: string } = {}): Pro
   if (options.run === 'all')
     throw new UsageError('A report covers one run. Give its id, which "rollmill runs" lists.');
   const store = new Store(options.store);
-  const [run] = readRuns(store, options.run ?? 'latest');
-  if (!run) throw noRunsYet(store);
+  const run = namedRun(store, options.run ?? 'latest', options);
   const path = resolve(options.out ?? 'report.html');
   assertReportPath(path);
   const workspace = await openWorkspace(store);

@@ -3,7 +3,7 @@ import { Halt, UsageError } from '../schemas/errors.ts';
 import { contentHash } from '../schemas/hash.ts';
 import { type ModelRequest, type Sampling, samplingKey, type TextRequest } from '../schemas/model.ts';
 import { splitReasoning } from '../schemas/reasoning.ts';
-import type { Call, Logprobs, Outcome } from '../schemas/rows.ts';
+import { type Call, type Logprobs, NO_OUTCOME, type Outcome } from '../schemas/rows.ts';
 import type { ToolCall } from '../schemas/tools.ts';
 import type { Journal } from './journal/journal.ts';
 import { CallError, type Provider, type Served } from './provider.ts';
@@ -15,6 +15,8 @@ const FAILURE_STREAK = 50;
 
 const PROBE: TextRequest = { context: 'The sky is', target: ' blue today.' };
 
+const UNSENT: Outcome = { ...NO_OUTCOME, error: 'A dry run makes no call.' };
+
 /** What all the models of a run share. */
 export interface CallContext {
   run: string;
@@ -23,6 +25,8 @@ export interface CallContext {
   retryFailed: boolean;
   /** For a server, which has no next run to try passing failures again. */
   outlastsFailures: boolean;
+  /** For a dry run. A call that is not in the journal is shown to this, and fails unsent. */
+  rehearse?(model: Model, request: ModelRequest, site: CallSite, key: string): void;
   stopped: AbortSignal;
   /** Ends all calling: with a `Halt`, or with whatever error a call met. */
   stop(reason: unknown): void;
@@ -72,9 +76,14 @@ export class Model {
     );
   }
 
+  /** All that shapes this model's replies, besides the request. */
+  get replyKey(): unknown {
+    return [this.identityHash, samplingKey(this.sampling)];
+  }
+
   /** All that shapes this model's rows. */
   get cacheKey(): unknown {
-    return [this.identityHash, samplingKey(this.sampling), this.provider.price];
+    return [this.replyKey, this.provider.price];
   }
 
   /** A failed call resolves, with the status `failed`. It throws only when the run has stopped. */
@@ -95,6 +104,10 @@ export class Model {
     if (known && (known.status !== 'failed' || (known.lasting && keepsFailures))) {
       return this.answer(known, 'earlier');
     }
+    if (this.context.rehearse) {
+      this.context.rehearse(this, request, site, key);
+      return { outcome: UNSENT, key, lasting: false, time: 0, source: 'shared' };
+    }
     const call = this.call(key, request, site, known !== undefined);
     this.pending.set(key, call);
     try {
@@ -113,7 +126,7 @@ export class Model {
     const site = { stage, rolloutId: null, draw: { sample: 0, attempt: 0 } };
     const answer = await this.ask(PROBE, site);
     const { status, error } = answer.outcome;
-    if (status !== 'failed') return answer;
+    if (status !== 'failed' || this.context.rehearse) return answer;
     if (!answer.lasting) throw new Halt(`Model "${this.name}" is not working. ${error}`);
     throw new UsageError(
       `Model "${this.name}" cannot score a given text. Use "provider: local", or a vLLM, SGLang or llama-server address. ${error}`,

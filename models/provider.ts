@@ -46,6 +46,8 @@ export interface Limits {
 export interface Provider {
   /** What decides its replies, besides the request. */
   identity: unknown;
+  /** The weights that its server named. They are part of `identity`. */
+  revision?: string;
   limits: Limits;
   /** `free` needs no budget; nothing means that the price is unknown. */
   price: Price | 'free' | undefined;

@@ -49,6 +49,10 @@ export class Budget {
 
   constructor(private readonly cap: number) {}
 
+  carry(spent: number): void {
+    this.spent += spent;
+  }
+
   /** Resolves to the function that settles the call at its true cost. */
   async reserve(worst: number): Promise<(cost: number) => void> {
     while (this.spent + this.reserved + worst > this.cap) {

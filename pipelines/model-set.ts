@@ -12,6 +12,7 @@ export interface ModelSetOptions {
   retryFailed: boolean;
   /** A model that stops working, or the end of the budget, fails only the calls that meet it. */
   outlastsFailures?: boolean;
+  rehearse?: CallContext['rehearse'];
   stop: Stop;
   notify(message: string): void;
   note(message: string): void;
@@ -28,11 +29,12 @@ export class ModelSet {
     store: Store,
     private readonly options: ModelSetOptions,
   ) {
-    const { run, retryFailed, outlastsFailures = false, stop, notify } = options;
+    const { run, retryFailed, outlastsFailures = false, rehearse, stop, notify } = options;
     this.context = {
       run,
       retryFailed,
       outlastsFailures,
+      rehearse,
       notify,
       budget: pipeline.budget === undefined ? undefined : new Budget(pipeline.budget),
       stopped: stop.halted,
@@ -50,6 +52,12 @@ export class ModelSet {
   get(name: string): Promise<Model | undefined> {
     if (!this.opened.has(name)) this.opened.set(name, this.open(name));
     return this.opened.get(name) as Promise<Model | undefined>;
+  }
+
+  /** Counts what an unfinished run had spent, with those before it, against this run's budget. Gives that sum. */
+  goOnFrom(run: string, recorded: number): number {
+    this.context.budget?.carry(recorded);
+    return recorded;
   }
 
   /** Waits for the calls in flight. A stopped worker leaves its calls behind, and they are being paid for. */

@@ -70,15 +70,25 @@ export async function planStages(
     attempt: run.attempt,
     hasBudget: pipeline.budget !== undefined,
     models: pipeline.models,
-    model(name) {
+    async model(name) {
       run.record.models = [...new Set([...(run.record.models ?? []), name])];
-      return services.models.get(name);
+      const model = await services.models.get(name);
+      if (model) run.restsOn(`the model "${name}"`, model.replyKey);
+      if (model?.provider.revision) manifest.revisions[name] = model.provider.revision;
+      return model;
     },
-    task(reference) {
+    async task(reference) {
       if (!tasks.has(reference)) tasks.set(reference, loadTask(reference, folder));
-      return tasks.get(reference) as Promise<Code<Task>>;
+      const code = await (tasks.get(reference) as Promise<Code<Task>>);
+      run.restsOn(`the code of "${code.value.name}"`, code.hash);
+      return code;
     },
-    userStage: (path) => loadUserStage(path, folder),
+    async userStage(path) {
+      const code = await loadUserStage(path, folder);
+      run.restsOn(`the code of ${path}`, code.hash);
+      return code;
+    },
+    restsOn: (name, content) => run.restsOn(name, content),
     sealedDatabase() {
       sealed ??= Database.open({ sealed: true });
       return sealed;

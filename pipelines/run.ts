@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { runGates } from '../reports/gates.ts';
-import { type ResultSummary, summarize } from '../reports/summary.ts';
+import { summarize } from '../reports/summary.ts';
 import { diskFull, Halt, isDiskFull, UsageError } from '../schemas/errors.ts';
 import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
 import { unknownName } from '../schemas/names.ts';
@@ -50,7 +50,6 @@ export interface RunOptions {
 }
 
 export interface RunResult extends Manifest, RunTotals {
-  results: ResultSummary[];
   /** The path of the report, if the pipeline asks for one. */
   report: string | null;
 }
@@ -98,6 +97,8 @@ class Run {
       reason: null,
       started: new Date(this.started).toISOString(),
       seconds: 0,
+      date: new Date().toISOString().slice(0, 10),
+      resumes: null,
       limit: options.limit ?? null,
       versions: {
         rollmill: ownVersion(),
@@ -105,7 +106,10 @@ class Run {
         duckdb: packageVersion('@duckdb/node-api') ?? '',
       },
       settings: pipeline.shown,
+      revisions: {},
+      sections: pipeline.sections,
       stages: this.stages.map((run) => run.record),
+      results: [],
       gates: [],
       exports: [],
       notes: [],
@@ -145,13 +149,14 @@ class Run {
     const report =
       pipeline.report && !stop.interrupted.aborted ? resolve(pipeline.folder, pipeline.report) : null;
     if (report) await (await import('../reports/html/report.ts')).writeReport(shards, manifest, report);
-    return { ...manifest, ...totalsOf(manifest), results: await summarize(shards, manifest), report };
+    return { ...manifest, ...totalsOf(manifest), report };
   }
 
   private async conclude(): Promise<void> {
     const { pipeline, stages, manifest, shards, stop } = this;
     for (const run of stages) run.snapshot();
     manifest.notes.push(...notesOn(stages));
+    manifest.results = await summarize(shards, manifest);
     manifest.reason = stop.reason ?? tooManyFailures(stages, pipeline.maxFailureRate) ?? null;
     const surveys = stop.interrupted.aborted ? undefined : await surveyExports(stages, manifest, this.note);
     if (manifest.reason) manifest.status = 'incomplete';

@@ -1,6 +1,6 @@
 import type { Answer } from '../models/model.ts';
-import { contentHash } from '../schemas/hash.ts';
-import type { StageRecord } from '../schemas/manifest.ts';
+import { contentHash, contentId } from '../schemas/hash.ts';
+import { ATTEMPT, OWN_CODE, type StageRecord } from '../schemas/manifest.ts';
 import { addReplies, addTally, emptyTally, noReplies } from '../schemas/tally.ts';
 import { repliesOf } from '../stages/calls.ts';
 import { stageModuleUrl } from '../stages/index.ts';
@@ -42,7 +42,8 @@ export class StageRun {
     private readonly retryFailed: boolean,
   ) {
     const { name, kind, settings } = declared;
-    this.baseKey = [kind, ownCodeHash(stageModuleUrl(kind), ...SHARED_CODE), attempt];
+    const code = ownCodeHash(stageModuleUrl(kind), ...SHARED_CODE);
+    this.baseKey = [kind, code, attempt];
     this.record = {
       name,
       use: settings.use,
@@ -50,6 +51,7 @@ export class StageRun {
       consults: declared.consults,
       kind: 'table',
       columns: {},
+      basis: { [OWN_CODE]: contentId(code), [ATTEMPT]: String(attempt) },
       shards: [],
       rejects: [],
       tally: emptyTally(),
@@ -72,13 +74,19 @@ export class StageRun {
 
   set stage(stage: Stage) {
     this.planned = stage;
-    const { kind, columns, repeats } = stage.shape;
+    const { kind, columns, repeats, origins } = stage.shape;
+    const own = origins[this.declared.name];
+    if (own)
+      this.restsOn(
+        `the options of "${own.task.name}" or a file that they name`,
+        own.options('problem', 'prompt').key,
+      );
     Object.assign(this.record, {
       kind,
       columns,
       repeats,
       view: stage.view,
-      unpublished: stage.shape.origins[this.declared.name]?.unpublished,
+      unpublished: own?.unpublished,
       sections: stage.sections,
       query: stage.mode === 'export' ? stage.query : undefined,
       prepared: stage.mode === 'export' ? stage.prepare?.shape.columns : undefined,
@@ -97,6 +105,10 @@ export class StageRun {
       paths > this.sources.size ||
       this.inputs.some((input) => input.stage.mode === 'each' && input.hasScatteredInput)
     );
+  }
+
+  restsOn(name: string, content: unknown): void {
+    this.record.basis[name] = contentId(content);
   }
 
   hashKey(key: unknown): string {

@@ -38,8 +38,15 @@ export function toObjects<Row>({ columns, rows }: RowBatch): Row[] {
   return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, row[index]])) as Row);
 }
 
-export async function queryRun<Row>(workspace: Workspace, run: Manifest, sql: string): Promise<Row[]> {
+export async function queryRuns<Row>(
+  workspace: Workspace,
+  runs: readonly Manifest[],
+  sql: string,
+): Promise<Row[]> {
   const batches: Row[][] = [];
-  for await (const batch of streamQuery(workspace, [run], sql)) batches.push(toObjects(batch));
+  for await (const batch of streamQuery(workspace, runs, sql)) batches.push(toObjects(batch));
   return batches.flat();
 }
+
+export const queryRun = <Row>(workspace: Workspace, run: Manifest, sql: string): Promise<Row[]> =>
+  queryRuns(workspace, [run], sql);

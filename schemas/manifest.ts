@@ -1,4 +1,5 @@
 import type { Columns } from './columns.ts';
+import type { ReportSection } from './report.ts';
 import type { RowKind } from './rows.ts';
 import { ownFailures, type Replies, type Tally } from './tally.ts';
 
@@ -9,15 +10,11 @@ export interface Shard {
   bytes: number;
 }
 
-/** A table that a task adds to the report. */
-export interface ReportSection {
-  title: string;
-  note?: string;
-  /** A query over the run's views. A `provider` column is not shown, but labels the `model`. */
-  sql: string;
-  /** The columns to draw as bars. */
-  bars?: string[];
-}
+export type { ReportSection };
+
+/** The two parts of every stage's `basis`. */
+export const OWN_CODE = "rollmill's own code";
+export const ATTEMPT = 'the attempt (--fresh)';
 
 export interface StageRecord {
   name: string;
@@ -39,6 +36,8 @@ export interface StageRecord {
   /** That `input` is the stage's own shards, with these columns, and not the stages that it reads from. */
   prepared?: Columns;
   sections?: ReportSection[];
+  /** A hash of each thing that shapes its rows and that its settings do not show, by a name such as `the file a.csv`. */
+  basis: Record<string, string>;
   shards: Shard[];
   rejects: Shard[];
   tally: Tally;
@@ -53,10 +52,27 @@ export interface StageRecord {
   done: boolean;
 }
 
+/** How one model did on one task. Means leave out rollouts that have no score. */
+export interface ResultSummary {
+  stage: string;
+  task: string;
+  model: string;
+  provider: string;
+  rollouts: number;
+  scored: number;
+  truncated: number;
+  reward: number | null;
+  /** Half the width of the reward's 95% interval, clustered by `group_id`. */
+  margin: number | null;
+  accuracy: number | null;
+}
+
 export interface GateRecord {
   name: string;
-  sql: string;
+  /** A ready-made gate has none. */
+  sql?: string;
   passed: boolean;
+  /** Why it failed, or what a ready-made gate found. */
   detail: string | null;
 }
 
@@ -81,6 +97,10 @@ export interface Manifest {
   reason: string | null;
   started: string;
   seconds: number;
+  /** The day that `seed: date` stands for. */
+  date: string;
+  /** The unfinished run that this one goes on with, when the first of them started, and what they all spent. */
+  resumes: { run: string; since: string; spent: number } | null;
   limit: number | null;
   versions: Record<string, string>;
   /** With defaults filled in. `${NAME}` stays as written, since it may hold a secret. */
@@ -93,7 +113,15 @@ export interface Manifest {
     /** The keys of each stage that are no defaults. */
     written: Record<string, string[]>;
   };
+  /** The weights that each model's server named, where it named any. */
+  revisions: Record<string, string>;
+  /** The pipeline's own sections of the report. */
+  sections: ReportSection[];
   stages: StageRecord[];
+  /** Kept here, so that trends read no rows and outlast them. */
+  results: ResultSummary[];
+  /** `gc` has removed its rows. */
+  freed?: boolean;
   gates: GateRecord[];
   exports: ExportRecord[];
   notes: string[];
@@ -106,6 +134,16 @@ export interface RunTotals {
   built: number;
   failed: number;
 }
+
+/** It built all that was asked of it, whatever its gates then said. */
+export const isFinished = ({ status }: Manifest): boolean =>
+  status === 'complete' || status === 'gates_failed';
+
+/** A limited, incomplete or empty run is never a baseline. */
+export const isWhole = (run: Manifest): boolean =>
+  isFinished(run) &&
+  run.limit === null &&
+  (run.results.length > 0 || !run.stages.some(({ view }) => view === 'results'));
 
 export function totalsOf({ stages }: Manifest): RunTotals {
   const sum = (value: (stage: StageRecord) => number): number =>

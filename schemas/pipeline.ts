@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { difficultySchema } from './difficulty.ts';
 import { EXPORT_FORMATS, exportOptionsSchema } from './export.ts';
 import { type ModelInput, samplingSchema, seconds } from './model.ts';
+import { sectionSchema } from './report.ts';
 import { selectionSchema } from './select.ts';
 
 const name = z
@@ -116,6 +117,7 @@ export const pipelineSchema = z.strictObject({
   budget: z.number().min(0).optional(),
   maxFailureRate: share.default(0.02),
   report: z.string().min(1).optional(),
+  sections: z.array(sectionSchema).default([]),
   models: z
     .record(z.string().min(1), z.looseObject({ provider: z.enum(['openai', 'local', 'scripted', 'column']) }))
     .default({}),

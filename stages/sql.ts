@@ -40,7 +40,9 @@ export const plan: PlanStage<SettingsOf<'sql'>> = async (settings, context) => {
   const given = mergeShapes(inputs);
   const files: Table[] = [];
   for (const [name, file] of Object.entries(settings.files)) {
-    files.push(await atSetting(['files', name], () => fileTable(name, file, context)));
+    const table = await atSetting(['files', name], () => fileTable(name, file, context));
+    context.restsOn(`the file ${file}`, table.hash);
+    files.push(table);
   }
 
   /** The user's query, with each input under its own name and all of them together as `input`. */

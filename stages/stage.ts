@@ -64,6 +64,8 @@ export interface StageContext {
   sealedDatabase(): Promise<Database>;
   /** Finds what `key` built before, or builds it. The stage's own code is already part of the key. */
   cached<Detail>(key: unknown, build: (unit: Unit) => Promise<Built<Detail>>): Promise<Built<Detail>>;
+  /** Records a thing outside the settings that shapes the rows, so that a later run can say what changed. */
+  restsOn(name: string, content: unknown): void;
   /** Counts a call towards the stage's cost, or its reuse. */
   count(answer: Answer, model: string): void;
   /** Something that the user should read when the run ends. */

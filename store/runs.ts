@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { readRecord, writeAtomically } from '../schemas/atomic-file.ts';
 import { UsageError } from '../schemas/errors.ts';
-import type { Manifest } from '../schemas/manifest.ts';
+import { type Manifest, totalsOf } from '../schemas/manifest.ts';
 import type { Store } from './store.ts';
 
 /** Oldest first: ids sort by time. */
-function runIds(store: Store): string[] {
+export function runIds(store: Store): string[] {
   const folder = store.path('runs');
   const names = existsSync(folder) ? readdirSync(folder) : [];
   return names.flatMap((name) => /^([\d-]+)\.json$/.exec(name)?.[1] ?? []).sort();
@@ -19,23 +19,45 @@ export function newRunId(store: Store): string {
   return `${digits.slice(0, 8)}-${digits.slice(8, 14)}-${digits.slice(14)}`;
 }
 
+export const runPath = (store: Store, id: string): string => store.path('runs', `${id}.json`);
+
+/** The totals are for the `runs` view. */
 export function saveRun(store: Store, manifest: Manifest): void {
-  const flush = manifest.status !== 'running';
-  writeAtomically(store.path('runs', `${manifest.id}.json`), `${JSON.stringify(manifest)}\n`, { flush });
+  const text = `${JSON.stringify({ ...manifest, ...totalsOf(manifest) })}\n`;
+  writeAtomically(runPath(store, manifest.id), text, { flush: manifest.status !== 'running' });
 }
 
-/** `run` is an id, `latest` or `all`. An empty store has no latest run, and gives none. */
-export function readRuns(store: Store, run: string): Manifest[] {
-  const ids = runIds(store);
-  const chosen = run === 'all' ? ids : run === 'latest' ? ids.slice(-1) : ids.filter((id) => id === run);
-  if (chosen.length === 0 && run !== 'all' && run !== 'latest') {
-    throw new UsageError(`There is no run "${run}" in ${store.root}. "rollmill runs" lists them.`);
+/** The one run that can still be going on. */
+export const liveRun = (store: Store): string | undefined =>
+  store.isBusy() ? runIds(store).at(-1) : undefined;
+
+export function readRun(store: Store, id: string): Manifest | undefined {
+  const manifest = readRecord<Manifest>(runPath(store, id));
+  if (manifest?.status === 'running' && id !== liveRun(store)) manifest.status = 'killed';
+  return manifest;
+}
+
+export interface RunFilter {
+  pipeline?: string;
+  /** Only runs that started before the one with this id. */
+  before?: string;
+}
+
+/** Newest first. Each is read only when it is asked for, so a long history costs nothing. */
+export function* runsBackwards(store: Store, { pipeline, before }: RunFilter = {}): Generator<Manifest> {
+  for (const id of runIds(store).reverse()) {
+    const run = before === undefined || id < before ? readRun(store, id) : undefined;
+    if (run && (pipeline === undefined || run.pipeline === pipeline)) yield run;
   }
-  return chosen.flatMap((id) => {
-    const manifest = readRecord<Manifest>(store.path('runs', `${id}.json`));
-    if (manifest?.status === 'running' && !(id === ids.at(-1) && store.isBusy())) manifest.status = 'killed';
-    return manifest ?? [];
-  });
+}
+
+export function lastRun(
+  store: Store,
+  filter: RunFilter,
+  wanted: (run: Manifest) => boolean = () => true,
+): Manifest | undefined {
+  for (const run of runsBackwards(store, filter)) if (wanted(run)) return run;
+  return undefined;
 }
 
 export function noRunsYet(store: Store): UsageError {

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { type Columns, columnsOf, mergeColumns, quoteName } from '../schemas/columns.ts';
 import { MAX_REPLY_BYTES } from '../schemas/limits.ts';
-import { type Manifest, type StageRecord, totalsOf } from '../schemas/manifest.ts';
+import type { Manifest, StageRecord } from '../schemas/manifest.ts';
 import { callSchema, columnsFor, EPISODE_COLUMNS, rejectSchema } from '../schemas/rows.ts';
 import { rowsIn } from '../schemas/tally.ts';
 import type { Session } from './database.ts';
-import { readRuns } from './runs.ts';
+import { metricsRelation, runsRelation } from './history.ts';
+import { macrosFor } from './macros.ts';
 import { shardRelation, unionRelation } from './shards.ts';
 import { columnTypes, conform, emptyRelation, quotePath, quoteText } from './sql.ts';
 import { episodeStages, stepsRelation } from './steps.ts';
@@ -51,7 +52,9 @@ export class Views {
       (name) =>
         `create or replace view ${name.split('.').map(quoteName).join('.')} as select * from ${definitions.get(name)?.()}`,
     );
-    await session.run(['create schema if not exists stage', ...views].join(';\n'));
+    await session.run(
+      ['create schema if not exists stage', ...(await macrosFor(query)), ...views].join(';\n'),
+    );
   }
 
   private definitions(): Map<string, () => string> {
@@ -64,7 +67,8 @@ export class Views {
     views.set('dropped', () => this.dropped());
     views.set('calls', () => this.calls());
     views.set('stages', () => this.stageCounts());
-    views.set('runs', () => this.runList());
+    views.set('runs', () => runsRelation(this.store));
+    views.set('metrics', () => metricsRelation(this.store));
     for (const { name } of this.runs.flatMap((run) => run.stages)) {
       views.set(`stage.${name}`, () => this.union({}, (stage) => stage.name === name, false));
     }
@@ -185,45 +189,6 @@ export class Views {
           ];
         }),
       ),
-    );
-  }
-
-  private runList(): string {
-    const text = {
-      run: 'VARCHAR',
-      pipeline: 'VARCHAR',
-      status: 'VARCHAR',
-      reason: 'VARCHAR',
-      started: 'TIMESTAMP',
-    };
-    const counts = {
-      seconds: 'DOUBLE',
-      limit: 'BIGINT',
-      calls: 'BIGINT',
-      reused: 'BIGINT',
-      failed: 'BIGINT',
-    };
-    return literalTable(
-      { ...text, ...counts, cost: 'DOUBLE', settings: 'JSON' },
-      // Whichever run is asked about, this view lists them all.
-      readRuns(this.store, 'all').map((run) => {
-        const { calls, reused, failed, cost } = totalsOf(run);
-        const { id, pipeline, status, reason, started, seconds, limit, settings } = run;
-        return [
-          id,
-          pipeline,
-          status,
-          reason,
-          started,
-          seconds,
-          limit,
-          calls,
-          reused,
-          failed,
-          cost,
-          JSON.stringify(settings),
-        ];
-      }),
     );
   }
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { builtInTask, TASK_NAMES, taskModuleUrl } from '../../datasets/index.ts';
 import { describeFault, UsageError } from '../../schemas/errors.ts';
 import { unknownName } from '../../schemas/names.ts';
+import { sectionSchema } from '../../schemas/report.ts';
 import type { Task } from '../../schemas/task.ts';
 import type { UserStage } from '../../schemas/user-stage.ts';
 import { check } from '../../schemas/validate.ts';
@@ -39,13 +40,6 @@ const environmentSchema = z.strictObject({
   conversation: z.boolean().optional(),
   say: callable.optional(),
   ...players,
-});
-
-const sectionSchema = z.strictObject({
-  title: z.string(),
-  note: z.string().optional(),
-  sql: z.string(),
-  bars: z.array(z.string()).optional(),
 });
 
 const taskSchema = z

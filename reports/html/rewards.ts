@@ -1,6 +1,7 @@
 import { LEVELS } from '../../schemas/difficulty.ts';
+import type { ResultSummary } from '../../schemas/manifest.ts';
 import { formatCount } from '../../schemas/text.ts';
-import { type ResultSummary, summarySql } from '../summary.ts';
+import { summarySql } from '../summary.ts';
 import { type Column, type Content, html, type Markup, table } from './markup.ts';
 
 export type Ask = <Row>(sql: string) => Promise<Row[]>;

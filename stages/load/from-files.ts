@@ -146,6 +146,7 @@ export async function planFiles(
     });
     // The name is in the key because rejected rows are listed by it.
     contents.push([file.name, hash]);
+    context.restsOn(`the file ${file.name}`, hash);
   }
   const key = [
     origin,

@@ -1,5 +1,6 @@
 import { type Columns, columnsOf, mergeColumns } from '../../schemas/columns.ts';
 import { settingError } from '../../schemas/errors.ts';
+import { contentId } from '../../schemas/hash.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import {
@@ -131,6 +132,24 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       roles,
     });
   }
+  for (const [task, own] of groupBy(Object.values(scorers), ({ setup }) => setup.task.name)) {
+    // One more source of the same task changes no scorer.
+    const each = (part: (scorer: Scorer) => unknown): string[] =>
+      [...new Set(own.map((scorer) => contentId(part(scorer))))].sort();
+    context.restsOn(
+      `the code of "${task}"`,
+      each(({ setup }) => setup.code.hash),
+    );
+    context.restsOn(
+      `the score options of "${task}"`,
+      each(({ setup }) => setup.options('score').key),
+    );
+    context.restsOn(
+      `the weights of "${task}"`,
+      each(({ weights }) => weights),
+    );
+  }
+
   const hasEpisodes = Object.keys(episodicOrigins(given)).length > 0;
   const { episode, step_scores } = EPISODE_COLUMNS;
   const kept = columnsAs('results', given);

@@ -53,6 +53,7 @@ async function sourcesOf({ from, columns }: Benchmark, context: StageContext): P
     const hash = await fileHash(file.path).catch((error: Error) => {
       throw new UsageError(`Cannot read ${file.name}: ${error.message}`);
     });
+    context.restsOn(`the file ${file.name}`, hash);
     // The name is in the key because dropped rows cite it.
     const key = [file.name, hash, columns];
     let texts: BenchmarkText[] | undefined;

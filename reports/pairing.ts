@@ -1,0 +1,68 @@
+import { basisChanges } from '../schemas/changes.ts';
+import {
+  ATTEMPT,
+  type Manifest,
+  OWN_CODE,
+  type ResultSummary,
+  type StageRecord,
+} from '../schemas/manifest.ts';
+
+/** A run, or one model of it. */
+export interface Side {
+  run: Manifest;
+  model?: string;
+}
+
+/** The results of one model on one task, in one score stage. */
+export type Cell = Pick<ResultSummary, 'stage' | 'task' | 'model' | 'provider'>;
+
+export interface Pairing {
+  pairs: [a: Cell, b: Cell][];
+  unpaired: (Cell & { side: 'a' | 'b' })[];
+}
+
+const cellsOf = ({ run, model }: Side): Cell[] =>
+  run.results
+    .filter((result) => model === undefined || result.model === model)
+    .map(({ stage, task, model, provider }) => ({ stage, task, model, provider }));
+
+/** Matches cells by task, model and stage. A name may differ where no other cell could be meant. */
+export function pairCells(a: Side, b: Side): Pairing {
+  const [left, right] = [new Set(cellsOf(a)), new Set(cellsOf(b))];
+  const isOneModel = (cells: Set<Cell>): boolean => new Set([...cells].map((cell) => cell.model)).size === 1;
+  const byName: (keyof Cell)[] = isOneModel(left) && isOneModel(right) ? ['task'] : ['task', 'model'];
+  const pairs: Pairing['pairs'] = [];
+  for (const keys of [[...byName, 'stage' as const], byName]) {
+    for (const cell of left) {
+      const like = (cells: Set<Cell>): Cell[] =>
+        [...cells].filter((other) => keys.every((key) => other[key] === cell[key]));
+      const [match, ...rivals] = like(right);
+      if (!match || rivals.length > 0 || like(left).length > 1) continue;
+      pairs.push([cell, match]);
+      left.delete(cell);
+      right.delete(match);
+    }
+  }
+  const rest = (cells: Set<Cell>, side: 'a' | 'b'): Pairing['unpaired'] =>
+    [...cells].map((cell) => ({ ...cell, side }));
+  return { pairs, unpaired: [...rest(left, 'a'), ...rest(right, 'b')] };
+}
+
+const stageOf = ({ stages }: Manifest, name: string): StageRecord =>
+  stages.find((stage) => stage.name === name) as StageRecord;
+
+/** What differs between the scorers and judges behind two cells. Their rewards then measure different things. */
+export function scoringChanges(a: Manifest, b: Manifest, [left, right]: [Cell, Cell]): string[] {
+  const [first, second] = [stageOf(a, left.stage), stageOf(b, right.stage)];
+  const models = ({ basis }: StageRecord): string =>
+    Object.entries(basis)
+      .flatMap(([name, hash]) => (name.startsWith('the model') ? hash : []))
+      .sort()
+      .join();
+  return basisChanges(first, second).filter((name) =>
+    // A judge under a new name is the same judge, and a task that only one side has changes no other's scores.
+    name.startsWith('the model')
+      ? models(first) !== models(second)
+      : name !== OWN_CODE && name !== ATTEMPT && name.endsWith(`"${left.task}"`),
+  );
+}
