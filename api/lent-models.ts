@@ -94,9 +94,7 @@ export class LentModels {
     const { stop, outlastsFailures } = this;
     const notify = this.options.onMessage ?? (() => undefined);
     const store = new Store(this.options.store);
-    const release = await store.acquire(stop.interrupted, () =>
-      notify(`Waiting for another run on ${store.root} to end.`),
-    );
+    const release = await store.acquire(stop.interrupted, notify);
     const run = `score-${newRunId(store)}`;
     const settings = { run, retryFailed: outlastsFailures, outlastsFailures, stop, notify, note: notify };
     return { models: new ModelSet(pipeline, store, settings), release };

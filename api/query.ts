@@ -4,13 +4,14 @@ import { join, resolve } from 'node:path';
 import type { Table } from 'apache-arrow';
 import { streamQuery, toObjects, type Workspace } from '../reports/query.ts';
 import { UsageError } from '../schemas/errors.ts';
-import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
+import type { Manifest } from '../schemas/manifest.ts';
 import { Database } from '../store/database.ts';
 import { namedRun, namedRuns } from '../store/run-names.ts';
-import { noRunsYet } from '../store/runs.ts';
+import { assertHasRows, noRunsYet } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
 import type { RowBatch, Value } from '../store/values.ts';
 import { Views } from '../store/views.ts';
+import { viewsScript } from '../store/views-script.ts';
 import { assertReportPath } from '../store/writable.ts';
 
 export type { RowBatch, Value };
@@ -25,14 +26,20 @@ export interface QueryOptions {
 }
 
 /** Readers take no lock and write nothing to the store, so they work beside a run and on a read-only copy. */
-async function openWorkspace(store: Store): Promise<Workspace> {
+export async function openWorkspace(store: Store): Promise<Workspace> {
   return { store, database: await Database.open({ spill: join(tmpdir(), `rollmill-${randomUUID()}`) }) };
+}
+
+function runsWithRows(store: Store, { run = 'latest', pipeline }: QueryOptions): Manifest[] {
+  const runs = namedRuns(store, run, { pipeline });
+  if (run !== 'all') runs.forEach(assertHasRows);
+  return runs;
 }
 
 /** A query's rows in batches, in flat memory. */
 export async function* queryBatches(sql: string, options: QueryOptions = {}): AsyncGenerator<RowBatch> {
   const store = new Store(options.store);
-  const runs = namedRuns(store, options.run ?? 'latest', options);
+  const runs = runsWithRows(store, options);
   // Empty views would pass for a run that found nothing.
   if (runs.length === 0 && new Views(store, runs).namedIn(sql).length > 0) throw noRunsYet(store);
   const workspace = await openWorkspace(store);
@@ -75,9 +82,12 @@ export async function queryArrowFile(sql: string, options: QueryOptions = {}): P
   return tableToIPC(await queryArrow(sql, options), 'file');
 }
 
-/** Every run in the store, oldest first. */
-export function listRuns(options: Omit<QueryOptions, 'run'> = {}): (Manifest & RunTotals)[] {
-  return namedRuns(new Store(options.store), 'all', options).map((run) => ({ ...run, ...totalsOf(run) }));
+/** SQL that makes a run's views in any DuckDB. */
+export async function viewsSql(options: QueryOptions = {}): Promise<string> {
+  const store = new Store(options.store);
+  const runs = runsWithRows(store, options);
+  if (runs.length === 0) throw noRunsYet(store);
+  return viewsScript(store, runs);
 }
 
 /** Writes a run's HTML report, and gives its path. */

@@ -1,2 +1,3 @@
+export type { RunOptions } from '../pipelines/options.ts';
 export type { StageProgress } from '../pipelines/progress.ts';
-export { type RunOptions, type RunResult, runPipeline as run } from '../pipelines/run.ts';
+export { type RunResult, runPipeline as run } from '../pipelines/run.ts';

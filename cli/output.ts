@@ -23,7 +23,7 @@ export function table(header: string[], rows: string[][]): string {
   const columns = header.map((_, index) => ({
     width: lines.reduce((width, line) => Math.max(width, [...(line[index] ?? '')].length), 0),
     isNumeric: rows.every((row) =>
-      /^(?:-?\$?\d[\d,.]*(?:e[-+]\d+|%|\/s|\/min| s| min| h)?|NULL|-|)$/.test(row[index] ?? ''),
+      /^(?:[-+]?\$?\d[\d,.]*(?:e[-+]\d+|%|\/s|\/min| s| min| h)?|NULL|-|)$/.test(row[index] ?? ''),
     ),
   }));
   const pad = (cell: string, index: number): string => {

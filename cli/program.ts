@@ -52,7 +52,10 @@ function command(usage: string, summary: string, examples: string[]): Command {
     });
 }
 
-const runOption = (): Option => new Option('--run <id>', 'a run\'s id, "latest" or "all"').default('latest');
+const runOption = (more = ''): Option =>
+  new Option('--run <run>', `an id, a tag, "latest", "previous" or "last-good"${more}`).default('latest');
+const withinOption = (): Option =>
+  new Option('--pipeline <name>', 'look for runs in this pipeline (default: that of the latest run)');
 const taskOption = (): Option =>
   new Option('--option <key=value>', 'set an option of the task (repeatable)').argParser(collect);
 const pipelineOption = (): Option =>
@@ -68,19 +71,24 @@ command(
   .option('--set <path=value>', 'change a setting (repeatable)', collect)
   .option('--limit <n>', 'take n problems from each source, and publish no export', positiveInteger)
   .option('--fresh <stage>', 'start a new attempt at a stage, with new replies (repeatable)', collect)
+  .option('--dry-run', 'show what would be built, why, and what it would cost; call and store nothing')
+  .option('--date <YYYY-MM-DD>', 'the day that "seed: date" stands for (default: today)')
+  .option('--tag <name>', 'name the run once it has finished (repeatable)', collect)
+  .option('--new-baseline', 'let no-drop gates pass, so that later runs are compared with this one')
   .option('--retry-failed', 'also retry lasting failures, such as an HTTP 400')
   .addOption(workersOption())
   .option('--json', 'print the result as JSON');
 
 command(
   'sql <query>',
-  'Query the views: problems, rollouts, results, steps, rejects, dropped, calls, stages, runs and stage.NAME.',
+  'Query the views: problems, rollouts, results, steps, rejects, dropped, calls, stages, runs, metrics and stage.NAME.',
   [
     'sql "select model, avg(reward) from results group by model"',
     'sql --run all --format csv "select run, avg(reward) from results group by run"',
   ],
 )
-  .addOption(runOption())
+  .addOption(runOption(', or "all"'))
+  .addOption(withinOption())
   .addOption(
     new Option('--format <format>', 'how to print the rows')
       .choices(['table', 'csv', 'jsonl', 'arrow'])
@@ -139,7 +147,54 @@ command('report', "Write a run's report as one HTML file.", ['report --out night
   .option('--out <file>', 'where to write it', 'report.html')
   .option('--run <id>', "a run's id", 'latest');
 
-command('runs', 'List the runs in the store.', ['runs']).option('--json', 'print JSON');
+command('runs', 'List the runs in the store.', ['runs'])
+  .option('--pipeline <name>', "list only this pipeline's")
+  .option('--json', 'print JSON');
+
+command(
+  'diff [a] [b]',
+  'Compare A (latest) with B (previous), problem by problem. Each is a run, RUN:MODEL or a model.',
+  ['diff latest last-good --format markdown', 'diff student teacher'],
+)
+  .addOption(withinOption())
+  .addOption(
+    new Option('--format <format>', 'how to print it').choices(['text', 'json', 'markdown']).default('text'),
+  )
+  .option('--json', 'the same as --format json')
+  .option(
+    '--flips <n>',
+    'flipped problems to list for each task and model (default: 10, or 1000 in JSON)',
+    Number,
+  );
+
+command('tag <name>', 'Name a run. gc keeps the rows of tagged runs.', ['tag v1', 'tag v1 --run last-good'])
+  .addOption(runOption())
+  .addOption(withinOption())
+  .option('--remove', 'remove the tag');
+
+command('views', 'Print SQL that makes the views in your own DuckDB.', [
+  'views --run all | duckdb nightly.duckdb',
+])
+  .addOption(runOption(', or "all"'))
+  .addOption(withinOption());
+
+command('verify', 'Check every shard and journal, and set aside what is damaged.', ['verify']).option(
+  '--json',
+  'print JSON',
+);
+
+command('gc', 'Free the rows of old runs. Paid replies stay, unless you say otherwise.', [
+  'gc --keep 14',
+  'gc --replies --dry-run',
+])
+  .option(
+    '--keep <n>',
+    "how many of each pipeline's latest runs keep their rows (default: 7)",
+    positiveInteger,
+  )
+  .option('--replies', 'also drop the paid replies that only freed runs used')
+  .option('--dry-run', 'only count')
+  .option('--json', 'print JSON');
 
 command('init [folder]', 'Write a starter project: a pipeline, a file of questions and a task.', [
   'init my-data',

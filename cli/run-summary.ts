@@ -61,10 +61,17 @@ function spending({ calls, cost, reused, stages, started, seconds }: RunResult):
   return `${made}, and reused ${plural(reused, 'reply', 'replies')}, ${youngest === oldest ? oldest : `${youngest} to ${oldest}`} old.`;
 }
 
+function resumption({ resumes, cost }: RunResult): string[] {
+  if (!resumes) return [];
+  const spent = resumes.spent > 0 ? `, which makes ${formatDollars(resumes.spent + cost)} in all` : '';
+  return [`It went on from run ${resumes.run}${spent}.`];
+}
+
 function outputs({ gates, exports, report }: RunResult): string[] {
   return [
-    ...gates.map(({ name, passed, detail }) =>
-      passed ? `Gate passed: ${name}` : `Gate FAILED: ${name} (${detail})`,
+    ...gates.map(
+      ({ name, passed, detail }) =>
+        `Gate ${passed ? 'passed' : 'FAILED'}: ${name}${detail ? ` (${detail})` : ''}`,
     ),
     ...exports.map(({ path, rows, published, reason = 'the run stopped' }) =>
       published
@@ -100,7 +107,11 @@ export function runSummary(run: RunResult, store: string | undefined): string {
   const status =
     { complete: 'is complete', gates_failed: 'failed a gate' }[run.status as string] ?? 'is incomplete';
   const blocks = [
-    [`Run ${run.id} of "${run.pipeline}" ${status}, after ${formatDuration(run.seconds)}.`, spending(run)],
+    [
+      `Run ${run.id} of "${run.pipeline}" ${status}, after ${formatDuration(run.seconds)}.`,
+      spending(run),
+      ...resumption(run),
+    ],
     [stageTable(run)],
     reasons(run),
     run.results.length > 0 ? [resultTable(run)] : [],

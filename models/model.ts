@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { Halt, UsageError } from '../schemas/errors.ts';
+import { Halt, UNSENT_REASON, UsageError } from '../schemas/errors.ts';
 import { contentHash } from '../schemas/hash.ts';
 import { type ModelRequest, type Sampling, samplingKey, type TextRequest } from '../schemas/model.ts';
 import { splitReasoning } from '../schemas/reasoning.ts';
@@ -15,7 +15,7 @@ const FAILURE_STREAK = 50;
 
 const PROBE: TextRequest = { context: 'The sky is', target: ' blue today.' };
 
-const UNSENT: Outcome = { ...NO_OUTCOME, error: 'A dry run makes no call.' };
+const UNSENT: Outcome = { ...NO_OUTCOME, error: UNSENT_REASON };
 
 /** What all the models of a run share. */
 export interface CallContext {

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import { checkGates } from '../reports/gates.ts';
 import { atSetting, settingError } from '../schemas/errors.ts';
-import type { Manifest } from '../schemas/manifest.ts';
+import { type Manifest, modelBasis } from '../schemas/manifest.ts';
 import type { Task } from '../schemas/task.ts';
 import { stagePlanner } from '../stages/index.ts';
 import type { Code, Workers } from '../stages/jobs/workers.ts';
@@ -73,7 +73,7 @@ export async function planStages(
     async model(name) {
       run.record.models = [...new Set([...(run.record.models ?? []), name])];
       const model = await services.models.get(name);
-      if (model) run.restsOn(`the model "${name}"`, model.replyKey);
+      if (model) run.restsOn(modelBasis(name), model.replyKey);
       if (model?.provider.revision) manifest.revisions[name] = model.provider.revision;
       return model;
     },

@@ -29,6 +29,8 @@ export class StageRun {
   readonly underWay = { rows: 0, failed: 0 };
   /** Models whose calls in this run had no known cost. */
   readonly unpriced = new Set<string>();
+  /** The keys that it has used since the run last saved them. */
+  readonly usedKeys: string[] = [];
   hasLastingFailures = false;
   private readonly baseKey: unknown;
   private planned: Stage | undefined;
@@ -117,7 +119,9 @@ export class StageRun {
 
   /** What `key` built before, unless that holds failures which are due for another try. */
   find<Detail>(key: unknown): Built<Detail> | undefined {
-    const found = findBuilt<Detail>(this.store, this.hashKey(key));
+    const hashed = this.hashKey(key);
+    this.usedKeys.push(hashed);
+    const found = findBuilt<Detail>(this.store, hashed);
     if (!found || found.failures === 'passing' || (found.failures && this.retryFailed)) return undefined;
     this.record.cached++;
     if (found.replies) addReplies(this.record.reused, found.replies);

@@ -1,6 +1,6 @@
 import { runBasisChanges, type SettingChange, settingChanges, settingsOf } from '../schemas/changes.ts';
-import { UsageError } from '../schemas/errors.ts';
 import { preview } from '../schemas/text.ts';
+import { assertHasRows } from '../store/runs.ts';
 import { quoteText } from '../store/sql.ts';
 import { type Cell, type Pairing, pairCells, type Side, scoringChanges } from './pairing.ts';
 import { queryRuns, type Workspace } from './query.ts';
@@ -132,11 +132,7 @@ function differingSettings(a: Side, b: Side): SettingChange[] {
 
 /** Pairs the problems of two runs, or of two models. It lists up to `flips` flipped problems for each pair. */
 export async function compare(workspace: Workspace, a: Side, b: Side, flips: number): Promise<Comparison> {
-  const freed = [a, b].find(({ run }) => run.freed);
-  if (freed)
-    throw new UsageError(
-      `gc has freed the rows of run ${freed.run.id}. The view "metrics" still has its means.`,
-    );
+  for (const { run } of [a, b]) assertHasRows(run);
   const { pairs, unpaired } = pairCells(a, b);
   const sql = pairs.length > 0 ? pairedSql(a, b, pairs, flips) : '';
   const runs = a.run.id === b.run.id ? [a.run] : [a.run, b.run];

@@ -6,25 +6,35 @@ import { subquery } from '../store/sql.ts';
 import type { Value } from '../store/values.ts';
 import { queryRun, type Workspace } from './query.ts';
 
-/** Binds each gate against the views of a run that has no rows yet. */
+const dropGate = (): Promise<typeof import('./drop-gate.ts')> => import('./drop-gate.ts');
+
+/** Binds a gate against the views of a run that has no rows yet. */
+async function checkSql(sql: string, workspace: Workspace, planned: Manifest): Promise<void> {
+  const [first] = await queryRun<{ column_type: string }>(
+    workspace,
+    planned,
+    `describe select * from ${subquery(sql)}`,
+  );
+  if (first?.column_type === 'BOOLEAN') return;
+  throw settingError(
+    [],
+    `Its first column is ${first?.column_type}, not true or false. Compare it, as in "select avg(reward) >= 0.6 from results".`,
+  );
+}
+
 export async function checkGates(
   gates: readonly Gate[],
   workspace: Workspace,
   planned: Manifest,
 ): Promise<void> {
-  for (const [index, { sql }] of gates.entries()) {
-    await atSetting(['gates', index, 'sql'], async () => {
-      const [first] = await queryRun<{ column_type: string }>(
-        workspace,
-        planned,
-        `describe select * from ${subquery(sql)}`,
+  for (const [index, gate] of gates.entries()) {
+    if ('sql' in gate) await atSetting(['gates', index, 'sql'], () => checkSql(gate.sql, workspace, planned));
+    else if (!planned.stages.some(({ view }) => view === 'results'))
+      throw settingError(['gates', index], 'It compares rewards, and no stage gives any. Add a score stage.');
+    else
+      await atSetting(['gates', index, 'against'], async () =>
+        (await dropGate()).baselineOf(gate, workspace.store, planned),
       );
-      if (first?.column_type === 'BOOLEAN') return;
-      throw settingError(
-        [],
-        `Its first column is ${first?.column_type}, not true or false. Compare it, as in "select avg(reward) >= 0.6 from results".`,
-      );
-    });
   }
 }
 
@@ -51,11 +61,18 @@ export async function runGates(
   gates: readonly Gate[],
   workspace: Workspace,
   run: Manifest,
+  isNewBaseline = false,
 ): Promise<GateRecord[]> {
   const records: GateRecord[] = [];
-  for (const { name, sql } of gates) {
-    const detail = await failureOf(sql, workspace, run).catch(messageOf);
-    records.push({ name, sql, passed: detail === null, detail });
+  for (const gate of gates) {
+    if ('sql' in gate) {
+      const detail = await failureOf(gate.sql, workspace, run).catch(messageOf);
+      records.push({ ...gate, passed: detail === null, detail });
+    } else
+      records.push({
+        name: gate.name,
+        ...(await (await dropGate()).judgeDrop(gate, workspace, run, isNewBaseline)),
+      });
   }
   return records;
 }

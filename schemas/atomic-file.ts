@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { codeOf } from './errors.ts';
 
 /** Readers see the old content or the new, never a part. `flush` also outlasts a power cut. */
-export function writeAtomically(path: string, content: string, { flush = false } = {}): void {
+export function writeAtomically(path: string, content: string | Uint8Array, { flush = false } = {}): void {
   const draft = `${path}.${randomUUID()}.tmp`;
   mkdirSync(dirname(path), { recursive: true });
   try {

@@ -42,6 +42,9 @@ export class Halt extends Error {
   override name = 'Halt';
 }
 
+/** Why a dry run's calls fail. */
+export const UNSENT_REASON = 'A dry run makes no call.';
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && error.message === '') return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);

@@ -16,6 +16,8 @@ export type { ReportSection };
 export const OWN_CODE = "rollmill's own code";
 export const ATTEMPT = 'the attempt (--fresh)';
 
+export const modelBasis = (model: string): string => `the model "${model}"`;
+
 export interface StageRecord {
   name: string;
   use: string;
@@ -144,6 +146,10 @@ export const isWhole = (run: Manifest): boolean =>
   isFinished(run) &&
   run.limit === null &&
   (run.results.length > 0 || !run.stages.some(({ view }) => view === 'results'));
+
+/** The files behind some stages or units of work. */
+export const shardsOf = (holders: readonly { shards: Shard[]; rejects?: Shard[] }[]): Shard[] =>
+  holders.flatMap(({ shards, rejects = [] }) => [...shards, ...rejects]);
 
 export function totalsOf({ stages }: Manifest): RunTotals {
   const sum = (value: (stage: StageRecord) => number): number =>

@@ -107,10 +107,27 @@ export type StageName = keyof Schemas;
 export type SettingsOf<Use extends StageName> = z.output<Schemas[Use]>;
 export type UserStageSettings = z.output<typeof userStageSchema>;
 
-const gateSchema = z.strictObject({ name: z.string().min(1), sql: z.string() });
-export type Gate = z.infer<typeof gateSchema>;
+export const GATE_SCHEMAS = {
+  sql: z.strictObject({ name: z.string().min(1), sql: z.string() }),
+  readyMade: z.strictObject({
+    use: z.literal('no-drop'),
+    name: z.string().min(1).default('no drop'),
+    against: z.coerce
+      .string()
+      .refine(
+        (run) => run !== 'latest',
+        'That is the run itself. Give "last-good", "previous", a tag or an id.',
+      )
+      .default('last-good'),
+    /** A fall in mean reward up to this passes, however sure it is. */
+    tolerance: z.number().min(0).default(0.01),
+  }),
+};
+type GateSchema = (typeof GATE_SCHEMAS)[keyof typeof GATE_SCHEMAS];
+export type Gate = z.output<GateSchema>;
+export type DropGate = z.output<typeof GATE_SCHEMAS.readyMade>;
 
-/** Each stage and model is then checked against the schema that its `use` or `provider` names. */
+/** Each stage, model and gate is then checked against the schema that its `use` or `provider` names. */
 export const pipelineSchema = z.strictObject({
   name: z.string().min(1).optional(),
   seed: seed.default(0),
@@ -124,12 +141,13 @@ export const pipelineSchema = z.strictObject({
   stages: z
     .record(name, z.looseObject({ use: z.string() }))
     .refine((stages) => Object.keys(stages).length > 0, 'Give at least one stage.'),
-  gates: z.array(gateSchema).default([]),
+  gates: z.array(z.looseObject({})).default([]),
 });
 
 type UserStageInput = z.input<typeof userStageSchema> & { use: `${string}.${'ts' | 'mts' | 'js' | 'mjs'}` };
 
-export interface PipelineInput extends Omit<z.input<typeof pipelineSchema>, 'models' | 'stages'> {
+export interface PipelineInput extends Omit<z.input<typeof pipelineSchema>, 'models' | 'stages' | 'gates'> {
+  gates?: z.input<GateSchema>[];
   models?: Record<string, ModelInput>;
   stages: Record<string, z.input<Schemas[StageName]> | UserStageInput>;
 }

@@ -60,6 +60,12 @@ export function lastRun(
   return undefined;
 }
 
+/** Empty views would pass for a run that found nothing. */
+export function assertHasRows({ id, freed }: Manifest): void {
+  if (freed)
+    throw new UsageError(`gc has freed the rows of run ${id}. The view "metrics" still has its means.`);
+}
+
 export function noRunsYet(store: Store): UsageError {
   return new UsageError(
     `There are no runs in ${store.root}. Try "rollmill run quickstart", or give --store.`,

@@ -46,7 +46,7 @@ export class Store {
   }
 
   /** Waits to be the store's only writer, and gives the function that lets go. */
-  async acquire(signal: AbortSignal, onWait: () => void): Promise<() => void> {
+  async acquire(signal: AbortSignal, notify?: (message: string) => void): Promise<() => void> {
     mkdirSync(this.root, { recursive: true });
     const names = readdirSync(this.root).filter((name) => name !== 'lost+found');
     // A run clears "tmp", which must never be someone else's.
@@ -58,12 +58,12 @@ export class Store {
     const fd = openSync(this.path('lock'), 'a+');
     try {
       for (let tries = 0; !tryLock(fd); tries++) {
-        if (tries === 2) onWait();
+        if (tries === 2) notify?.(`Waiting for another run on ${this.root} to end.`);
         await sleep(LOCK_POLL);
         signal.throwIfAborted();
       }
       rmSync(this.path('tmp'), { recursive: true, force: true });
-      for (const folder of ['tmp', 'shards']) mkdirSync(this.path(folder), { recursive: true });
+      for (const folder of ['tmp', 'shards', 'runs']) mkdirSync(this.path(folder), { recursive: true });
       if (!existsSync(this.path('store.json'))) {
         if (names.length === 0) writeFileSync(this.path('.gitignore'), '*\n');
         writeAtomically(this.path('store.json'), `${JSON.stringify({ format: FORMAT })}\n`, { flush: true });

@@ -44,17 +44,19 @@ export class Views {
     );
   }
 
-  /** Binding a view opens its files, so only the views that the query may use are made. */
-  async create(session: Session, query: string): Promise<void> {
+  statements(names: readonly string[]): string[] {
     const definitions = this.definitions();
-    const wanted = /\bshow\b|information_schema|duckdb_/i.test(query) ? this.names : this.namedIn(query);
-    const views = wanted.map(
+    const views = names.map(
       (name) =>
         `create or replace view ${name.split('.').map(quoteName).join('.')} as select * from ${definitions.get(name)?.()}`,
     );
-    await session.run(
-      ['create schema if not exists stage', ...(await macrosFor(query)), ...views].join(';\n'),
-    );
+    return ['create schema if not exists stage', ...views];
+  }
+
+  /** Binding a view opens its files, so only the views that the query may use are made. */
+  async create(session: Session, query: string): Promise<void> {
+    const wanted = /\bshow\b|information_schema|duckdb_/i.test(query) ? this.names : this.namedIn(query);
+    await session.run([...(await macrosFor(query)), ...this.statements(wanted)].join(';\n'));
   }
 
   private definitions(): Map<string, () => string> {

@@ -8,15 +8,24 @@ import { runSummary } from '../run-summary.ts';
 /** npx passes a Ctrl-C on although the terminal has sent it too, so one press can arrive twice. */
 const DOUBLE_SIGNAL_GAP = 300;
 
-type Flags = Pick<RunOptions, 'store' | 'limit' | 'fresh' | 'retryFailed' | 'workers'> & {
-  set?: string[];
-  json?: boolean;
-};
+type Flags = Omit<RunOptions, 'set'> & { set?: string[]; json?: boolean; dryRun?: boolean };
+
+async function rehearse(pipeline: string, options: RunOptions, json: boolean | undefined): Promise<number> {
+  const [{ dryRun }, { dryRunSummary }] = await Promise.all([
+    import('../../api/dry-run.ts'),
+    import('../dry-run-summary.ts'),
+  ]);
+  const plan = await dryRun(pipeline, options);
+  await (json ? printJson(plan) : print(dryRunSummary(plan)));
+  return EXIT.done;
+}
 
 export default async function runCommand(
-  { set = [], json, ...flags }: Flags,
+  { set = [], json, dryRun, ...flags }: Flags,
   pipeline: string,
 ): Promise<number> {
+  const options = { ...flags, set: parseAssignments(set, '--set') };
+  if (dryRun) return rehearse(pipeline, { ...options, onMessage: say }, json);
   const display = await openDisplay();
   const [stop, abandon] = [new AbortController(), new AbortController()];
   let stoppedAt = 0;
@@ -31,8 +40,7 @@ export default async function runCommand(
   process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
 
   const result = await run(pipeline, {
-    ...flags,
-    set: parseAssignments(set, '--set'),
+    ...options,
     signal: stop.signal,
     abandonSignal: abandon.signal,
     onProgress: display.update,

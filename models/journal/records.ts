@@ -24,15 +24,21 @@ export interface Span {
   length: number;
 }
 
-/** The latest whole record of each key in a segment. */
-export function scanSegment(bytes: Buffer): Map<string, Span> {
-  const spans = new Map<string, Span>();
+export function* linesOf(bytes: Buffer): Generator<Span> {
   for (let offset = 0; offset < bytes.length; ) {
     const newline = bytes.indexOf('\n', offset);
     const end = newline < 0 ? bytes.length : newline;
-    const call = decodeCall(bytes.subarray(offset, end));
-    if (call) spans.set(call.key, { offset, length: end - offset });
+    yield { offset, length: end - offset };
     offset = end + 1;
+  }
+}
+
+/** The latest whole record of each key in a segment. */
+export function scanSegment(bytes: Buffer): Map<string, Span> {
+  const spans = new Map<string, Span>();
+  for (const span of linesOf(bytes)) {
+    const call = decodeCall(bytes.subarray(span.offset, span.offset + span.length));
+    if (call) spans.set(call.key, span);
   }
   return spans;
 }

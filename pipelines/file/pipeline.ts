@@ -5,6 +5,8 @@ import type { Manifest } from '../../schemas/manifest.ts';
 import type { ModelSettings } from '../../schemas/model.ts';
 import { unknownName } from '../../schemas/names.ts';
 import {
+  GATE_SCHEMAS,
+  type Gate,
   type PipelineInput,
   pipelineSchema,
   STAGE_SCHEMAS,
@@ -29,7 +31,9 @@ export interface DeclaredStage {
 }
 
 /** A pipeline whose settings are valid, each taken alone. */
-export interface Pipeline extends Omit<z.output<typeof pipelineSchema>, 'name' | 'models' | 'stages'> {
+export interface Pipeline
+  extends Omit<z.output<typeof pipelineSchema>, 'name' | 'models' | 'stages' | 'gates'> {
+  gates: Gate[];
   name: string;
   folder: string;
   models: Record<string, ModelSettings>;
@@ -123,8 +127,14 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
     shown.stages[name] = { ...stage.settings, ...written };
     shown.written[name] = Object.keys(written);
   }
+  const gates: Gate[] = [];
+  for (const [index, written] of top.gates.entries()) {
+    const schema: z.ZodType<Gate> = GATE_SCHEMAS['use' in written ? 'readyMade' : 'sql'];
+    gates.push(await atSetting(['gates', index], () => parseSettings(schema, written)));
+  }
   return {
     ...top,
+    gates,
     name: top.name ?? source.name,
     folder: source.folder,
     models,

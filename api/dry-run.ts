@@ -1,0 +1,1 @@
+export { type DryRun, dryRun, type PlannedStage } from '../pipelines/dry-run/dry-run.ts';

@@ -1,0 +1,151 @@
+import jStat from 'jstat';
+import { contentId } from '../schemas/hash.ts';
+import { ATTEMPT, type GateRecord, type Manifest, modelBasis } from '../schemas/manifest.ts';
+import { samplingKey, samplingOf } from '../schemas/model.ts';
+import type { DropGate } from '../schemas/pipeline.ts';
+import { plural } from '../schemas/text.ts';
+import { findRun, namedRun } from '../store/run-names.ts';
+import type { Store } from '../store/store.ts';
+import { compare, type PairedResult, sideSql } from './compare.ts';
+import { queryRuns, type Workspace } from './query.ts';
+
+/** The chance of a false alarm in one run, over all its tasks and models: the lower tail of a 95% interval. */
+const FALSE_ALARMS = 0.025;
+/** Two groups that both fall have no spread, and would look like certainty. */
+const LEAST_GROUPS = 3;
+
+const REMEDY = 'To go on from this run, repeat it with --new-baseline.';
+
+type Verdict = Pick<GateRecord, 'passed' | 'detail'>;
+
+/** A first run has no baseline, but a tag or an id that names nothing is a mistake. */
+export function baselineOf(
+  { against }: DropGate,
+  store: Store,
+  { pipeline, id }: Manifest,
+): Manifest | undefined {
+  const find = ['last-good', 'previous'].includes(against) ? findRun : namedRun;
+  return find(store, against, { pipeline, before: id });
+}
+
+/** All that makes a model's replies new although its prompts are the same. */
+function askingOf({ stages, settings }: Manifest, model: string): string[] {
+  return stages
+    .filter((stage) => stage.view === 'rollouts' && stage.basis[modelBasis(model)])
+    .map(({ name, basis }) =>
+      contentId([
+        basis[modelBasis(model)],
+        basis[ATTEMPT],
+        samplingKey(samplingOf(settings.stages[name] ?? {})),
+      ]),
+    );
+}
+
+/** The pairs in which some reply to a shared problem is not the baseline's own. */
+async function measuredAnew(
+  workspace: Workspace,
+  run: Manifest,
+  baseline: Manifest,
+  results: PairedResult[],
+): Promise<PairedResult[]> {
+  const columns =
+    'problem_id, hash(problem_id, sample, system, messages, reply, reasoning, status) as content';
+  const rows = await queryRuns<{ pair: number }>(
+    workspace,
+    [run, baseline],
+    `with a as (${sideSql(
+      { run },
+      results.map(({ a }) => a),
+      columns,
+    )}),
+      b as materialized (${sideSql(
+        { run: baseline },
+        results.map(({ b }) => b),
+        columns,
+      )})
+    select distinct pair from a semi join b using (pair, problem_id) anti join b other using (pair, content)`,
+  );
+  return results.filter(({ a, b }, pair) => {
+    const before = askingOf(baseline, b.model);
+    return (
+      rows.some((row) => row.pair === pair) ||
+      (!askingOf(run, a.model).some((asking) => before.includes(asking)) && before.length > 0)
+    );
+  });
+}
+
+/** Bonferroni's correction: each of `tests` comparisons gets an equal share of the false alarms. */
+function isRealDrop(
+  { difference, standardError, groups }: PairedResult,
+  tolerance: number,
+  tests: number,
+): boolean {
+  const critical = jStat.studentt.inv(1 - FALSE_ALARMS / tests, groups - 1);
+  return (difference ?? 0) < -tolerance && (difference ?? 0) + critical * (standardError ?? 0) < 0;
+}
+
+const nameOf = ({ a }: PairedResult): string => `${a.model} on ${a.task}`;
+
+function fall(result: PairedResult): string {
+  const [from, to, low, high] = [result.rewardB, result.rewardA, result.low, result.high].map((value) =>
+    value?.toFixed(3),
+  );
+  return `${nameOf(result)} fell from ${from} to ${to} over ${plural(result.shared, 'problem')} (95% interval of the change: ${low} to ${high})`;
+}
+
+async function verdictOn(
+  gate: DropGate,
+  workspace: Workspace,
+  run: Manifest,
+  baseline: Manifest,
+): Promise<Verdict> {
+  const since = `since run ${baseline.id}`;
+  const fails = (detail: string): Verdict => ({ passed: false, detail });
+  const { results, unpaired } = await compare(workspace, { run }, { run: baseline }, 0);
+  const scoring = [...new Set(results.flatMap((result) => result.scoring))];
+  if (scoring.length > 0)
+    return fails(
+      `the scorer or judge has changed ${since}, so rewards cannot be compared: ${scoring.join(', ')}. ${REMEDY}`,
+    );
+  const judged = results.filter(({ groups }) => groups >= LEAST_GROUPS);
+  if (judged.length === 0)
+    return fails(
+      `too few problems are shared with run ${baseline.id} to compare. Keep a fixed set beside the new ones. ${REMEDY}`,
+    );
+
+  const anew = await measuredAnew(workspace, run, baseline, judged);
+  // A scripted player's new replies must not cover for a model whose weights never changed.
+  const isReal = ({ a }: PairedResult): boolean => a.provider !== 'scripted';
+  if (!anew.some((result) => isReal(result) || !judged.some(isReal)))
+    return fails(
+      `nothing new was measured: every reply to the shared problems came from run ${baseline.id}. If the weights have changed, set "revision".`,
+    );
+  const drops = anew.filter((result) => isRealDrop(result, gate.tolerance, anew.length));
+  if (drops.length > 0) return fails(`${since}, ${drops.map(fall).join('; ')}. ${REMEDY}`);
+
+  const passedOver = [
+    ...judged.filter((result) => !anew.includes(result)).map((result) => `${nameOf(result)} (no new reply)`),
+    ...results
+      .filter((result) => !judged.includes(result))
+      .map((result) => `${nameOf(result)} (too few shared problems)`),
+    ...unpaired.map(({ model, task }) => `${model} on ${task} (in one run only)`),
+  ];
+  const left = passedOver.length > 0 ? `. Not compared: ${passedOver.join(', ')}` : '';
+  return { passed: true, detail: `no real drop ${since} in ${plural(anew.length, 'comparison')}${left}` };
+}
+
+/** Judges each task and model apart, on the problems that this run shares with its baseline. */
+export async function judgeDrop(
+  gate: DropGate,
+  workspace: Workspace,
+  run: Manifest,
+  isNewBaseline: boolean,
+): Promise<Verdict> {
+  if (run.results.length === 0) return { passed: false, detail: 'the run has no results' };
+  const baseline = baselineOf(gate, workspace.store, run);
+  if (!baseline) return { passed: true, detail: 'there is no earlier run to compare with' };
+  const { passed, detail } = await verdictOn(gate, workspace, run, baseline);
+  return passed || !isNewBaseline
+    ? { passed, detail }
+    : { passed: true, detail: `by --new-baseline, although ${detail?.replace(` ${REMEDY}`, '')}` };
+}
