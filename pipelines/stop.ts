@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { diskFull, Halt, isDiskFull, messageOf } from '../schemas/errors.ts';
+import { damageIn, diskFull, Halt, isDiskFull, messageOf } from '../schemas/errors.ts';
 
 /** How a run comes to an early end. */
 export class Stop {
@@ -39,6 +39,7 @@ export class Stop {
   absorb(error: unknown): void {
     if (isDiskFull(error)) this.interrupt(diskFull());
     else if (error instanceof Halt) this.halt(error);
+    else if (damageIn(error)) this.interrupt(new Halt(damageIn(error)));
     else {
       this.fault ??= { error };
       this.interrupt(new Halt(messageOf(error)));

@@ -64,6 +64,16 @@ export function isDiskFull(error: unknown): boolean {
   );
 }
 
+const UNREADABLE_SHARD = /shards[\\/][\da-f]{32}\.parquet|ZSTD Decompression fail|TProtocolException/;
+
+/** What to tell the user if DuckDB could not read one of the store's files. */
+export function damageIn(error: unknown): string | undefined {
+  const [first = ''] = messageOf(error).split('\n');
+  return error instanceof UsageError || !UNREADABLE_SHARD.test(first)
+    ? undefined
+    : `A file of the store is missing or damaged. Run "rollmill verify", and then the pipeline. ${first}`;
+}
+
 export function diskFull(): Halt {
   return new Halt('The disk is full. Free some space.');
 }

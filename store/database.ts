@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { type DuckDBConnection, DuckDBInstance, type DuckDBResult, type DuckDBValue } from '@duckdb/node-api';
 import type { Columns } from '../schemas/columns.ts';
-import { diskFull, isDiskFull, messageOf, UsageError } from '../schemas/errors.ts';
+import { damageIn, diskFull, isDiskFull, messageOf, UsageError } from '../schemas/errors.ts';
 
 export interface DatabaseOptions {
   /** Where large sorts and joins spill. */
@@ -91,9 +91,10 @@ export class Session {
 export function sqlMistake(error: unknown): Error {
   if (isDiskFull(error)) return diskFull();
   return new UsageError(
-    messageOf(error)
-      .split(/\n+LINE \d+:/)[0]
-      ?.replace(/\s*\n\s*/g, ' ')
-      .trim(),
+    damageIn(error) ??
+      messageOf(error)
+        .split(/\n+LINE \d+:/)[0]
+        ?.replace(/\s*\n\s*/g, ' ')
+        .trim(),
   );
 }

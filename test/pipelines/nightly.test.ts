@@ -1,0 +1,98 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Project } from '../support/project.ts';
+import { completion, mockServer, qaProject } from '../support/server.ts';
+
+/** Local time, as cron keeps it. */
+function setClock(time: string) {
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date(time), shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+// Every call costs exactly its worst case, one cent.
+const CENT = { maxTokens: 100, price: { input: 0, output: 100 } };
+const centServer = () =>
+  mockServer(() =>
+    completion({ content: '4' }, 'stop', { usage: { prompt_tokens: 5, completion_tokens: 100 } }),
+  );
+
+const nightly = (baseUrl: string, budget: number) =>
+  new Project({
+    'pipeline.yaml': {
+      budget,
+      models: { m: { provider: 'openai', model: 'mock', baseUrl, ...CENT } },
+      stages: {
+        fixed: { use: 'generate', task: 'arithmetic', count: 10, seed: 1 },
+        tonight: { use: 'generate', task: 'arithmetic', count: 30, seed: 'date' },
+        replies: { use: 'rollout', from: ['fixed', 'tonight'], model: 'm' },
+      },
+    },
+  });
+const idsOf = (project: Project, stage: string) => project.column(`select problem_id from stage.${stage}`);
+
+test('each night has new problems beside the fixed ones, and --date repeats one', async () => {
+  const server = await centServer();
+  const project = nightly(server.url, 5);
+  setClock('2027-03-01T02:00');
+  const first = await project.run();
+  expect(first.settings.stages.tonight?.seed).toBe('2027-03-01');
+  const [fixed, tonight] = [await idsOf(project, 'fixed'), await idsOf(project, 'tonight')];
+  setClock('2027-03-02T02:00');
+  expect(await project.run()).toMatchObject({ date: '2027-03-02', calls: 30, resumes: null });
+  expect(await idsOf(project, 'fixed')).toEqual(fixed);
+  expect((await idsOf(project, 'tonight')).filter((id) => tonight.includes(id))).toEqual([]);
+  expect(await project.run({ date: '2027-03-01' })).toMatchObject({ calls: 0 });
+  expect(await idsOf(project, 'tonight')).toEqual(tonight);
+  for (const date of ['2027-02-30', '1/3/2027', '2027-3-1'])
+    await expect(project.run({ date })).rejects.toThrow('YYYY-MM-DD');
+});
+
+test('a retry after midnight keeps its seed and its spend, and a higher cap finishes it', async () => {
+  const server = await centServer();
+  const project = nightly(server.url, 0.255);
+  setClock('2027-03-01T23:30');
+  expect(await project.run()).toMatchObject({ status: 'incomplete', calls: 25 });
+  // A trial in between neither ends the night nor stands for it.
+  await project.run({ limit: 1 });
+  const trial = server.calls.length - 25;
+  for (const time of ['2027-03-02T00:30', '2027-03-02T01:30']) {
+    setClock(time);
+    expect(await project.run()).toMatchObject({
+      status: 'incomplete',
+      date: '2027-03-01',
+      calls: 0,
+      resumes: { spent: expect.closeTo(0.25, 6) },
+    });
+  }
+  setClock('2027-03-02T09:00');
+  expect(await project.run({ set: { budget: 0.405 } })).toMatchObject({
+    status: 'complete',
+    date: '2027-03-01',
+    calls: 15 - trial,
+  });
+  expect(server.calls.length).toBe(40);
+});
+
+test('a night left unfinished blocks no later one, and can be finished afterwards', async () => {
+  const server = await centServer();
+  const project = nightly(server.url, 0.355);
+  setClock('2027-03-01T23:30');
+  expect(await project.run()).toMatchObject({ status: 'incomplete', calls: 35 });
+  setClock('2027-03-02T23:30');
+  expect(await project.run()).toMatchObject({ status: 'complete', date: '2027-03-02', resumes: null });
+  setClock('2027-03-03T15:00');
+  expect(await project.run({ date: '2027-03-01' })).toMatchObject({ status: 'incomplete', calls: 0 });
+  setClock('2027-03-03T23:30');
+  expect(await project.run()).toMatchObject({ status: 'complete', date: '2027-03-03' });
+  expect(await project.run({ date: '2027-03-01', set: { budget: 1 } })).toMatchObject({ status: 'complete' });
+});
+
+test('the same work buys no second budget on a later day, and new weights do', async () => {
+  const server = await centServer();
+  const project = qaProject(server.url, 30, { model: CENT, top: { budget: 0.105 } });
+  setClock('2027-03-01T02:00');
+  await project.run();
+  setClock('2027-03-05T02:00');
+  expect(await project.run()).toMatchObject({ status: 'incomplete', calls: 0 });
+  setClock('2027-03-06T02:00');
+  expect(await project.run({ set: { 'models.m.revision': 2 } })).toMatchObject({ calls: 10, resumes: null });
+});

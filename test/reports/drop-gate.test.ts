@@ -1,0 +1,156 @@
+import { expect, test } from 'vitest';
+import { size } from '../support/environment.ts';
+import { served } from '../support/judge.ts';
+import { Project } from '../support/project.ts';
+import { type Mark, marked, markedProject } from '../support/scores.ts';
+import { type Call, mockServer, qaProject, rightAnswer } from '../support/server.ts';
+
+const GATE = { gates: [{ use: 'no-drop' }] };
+const verdict = async (run: ReturnType<Project['run']>) => (await run).gates[0];
+
+test('a real drop fails and holds back the export, until it is accepted', async () => {
+  const server = await mockServer();
+  const stages = { out: { use: 'export', from: 'scored', to: 'out' } };
+  const project = qaProject(server.url, 60, { top: GATE, stages, model: { revision: 1 } });
+  const first = await project.run();
+  expect(first.gates).toEqual([
+    { name: 'no drop', passed: true, detail: 'there is no earlier run to compare with' },
+  ]);
+
+  // The same weights answer nothing anew. New weights may well give the very same text.
+  expect((await verdict(project.run()))?.detail).toContain('nothing new was measured');
+  expect(await verdict(project.run({ set: { 'models.m.revision': 2 } }))).toMatchObject({ passed: true });
+
+  server.handler = (call) => (call.index < 15 ? 'The answer is 0.' : rightAnswer(call));
+  const worse = ['run', 'pipeline.yaml', '--set', 'models.m.revision=3'];
+  // The second try makes no call, and must still be judged against the last good run.
+  for (const _ of [1, 2]) {
+    const { code, stdout } = await project.cli(worse);
+    expect(code).toBe(3);
+    expect(stdout).toContain('m on qa fell from 1.000 to 0.750 over 60 problems');
+  }
+  const exported = `select avg(reward) from '${project.path('out/data/*.parquet')}'`;
+  expect(await project.column(exported)).toEqual([1]);
+
+  expect((await project.cli([...worse, '--new-baseline'])).code).toBe(0);
+  expect(await project.column(exported)).toEqual([0.75]);
+  expect(await verdict(project.run({ set: { 'models.m.revision': 4 } }))).toMatchObject({ passed: true });
+  expect(server.calls.length).toBe(4 * 60);
+});
+
+test("each model is judged apart, and one's gain or a scripted player's news hides nothing", async () => {
+  let isSwapped = false;
+  const server = await mockServer((call: Call) =>
+    (call.body.model === 'rising') === isSwapped || call.index % 2 === 0 ? rightAnswer(call) : 'No idea.',
+  );
+  const models = {
+    rising: served(server.url, { model: 'rising' }),
+    falling: served(server.url, { model: 'falling' }),
+    guess: { provider: 'scripted', policy: 'random' },
+  };
+  const project = qaProject(server.url, 40, {
+    top: { ...GATE, models },
+    rollout: { model: Object.keys(models) },
+  });
+  await project.run();
+  expect((await verdict(project.run({ set: { seed: 2 } })))?.detail).toContain('nothing new was measured');
+  isSwapped = true;
+  const { detail } = (await verdict(project.run({ fresh: ['replies'] }))) ?? {};
+  expect(detail).toContain('falling on qa fell from 1.000 to 0.500');
+  expect(detail).not.toContain('rising');
+});
+
+test('it refuses a changed scorer or judge, but not a new price or pace', async () => {
+  const server = await mockServer();
+  const task = (bonus: number) => `import { defineTask, z } from 'rollmill';
+    export default defineTask({ name: 'mine', summary: '', roles: ['judge'], data: z.object({ question: z.string() }),
+      options: { score: { strict: z.boolean().default(false) } },
+      prompt: ({ question }) => question, score: async (_, __, { models }) => (await models.judge.chat('1'), ${bonus}) });`;
+  const project = qaProject(server.url, 10, {
+    top: { ...GATE, models: { m: served(server.url), judge: served(server.url) } },
+    stages: { made: { use: 'load', task: './mine.ts', path: 'questions.jsonl' } },
+  });
+  project.write('mine.ts', task(1));
+  await project.run();
+  const changed = async (set = {}) => verdict(project.run({ set: { 'models.m.revision': 2, ...set } }));
+  expect((await changed({ 'models.judge.revision': 2 }))?.detail).toMatch(
+    /cannot be compared: the model "judge"/,
+  );
+  expect((await changed({ 'models.judge.temperature': 1 }))?.detail).toMatch(/the model "judge"/);
+  expect((await changed({ 'stages.made.options.strict': true }))?.detail).toMatch(
+    /the score options of "mine"/,
+  );
+  project.write('mine.ts', task(2));
+  expect(await changed()).toMatchObject({
+    passed: false,
+    detail: expect.stringContaining('the code of "mine"'),
+  });
+  project.write('mine.ts', task(1));
+  expect(
+    await changed({ 'models.judge.price': { input: 1, output: 1 }, 'models.judge.concurrency': 2 }),
+  ).toMatchObject({ passed: true });
+});
+
+test('it fails where nothing is shared, and a mistake in it is refused before any call', async () => {
+  const marks = (from: number) => Array.from({ length: 9 }, (_, at): Mark => [from + at, 1]);
+  const project = markedProject(marks(0), GATE);
+  await project.run();
+  project.write('rows.jsonl', marked(marks(100)));
+  expect(await verdict(project.run())).toMatchObject({
+    passed: false,
+    detail: expect.stringContaining('too few problems are shared'),
+  });
+
+  const server = await mockServer();
+  const refusal = (gate: object) => qaProject(server.url, 5, { top: { gates: [gate] } }).run();
+  await expect(refusal({ use: 'no-drop', against: 'v1' })).rejects.toThrow(
+    /pipeline.yaml:\d+: gates.0.against/,
+  );
+  await expect(refusal({ use: 'nodrop' })).rejects.toThrow('no-drop');
+  await expect(refusal({ name: 'a', sql: 'select avg(rewrd) > 0 from results' })).rejects.toThrow('rewrd');
+  expect(server.calls).toEqual([]);
+});
+
+// Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
+const COIN = `import { defineTask, z } from 'rollmill';
+const player = (handicap) => ({ chance }, random) => String(random.chance(chance - handicap));
+export default defineTask({ name: 'coin', summary: '', data: z.object({ chance: z.number() }),
+  generate: (random) => ({ chance: 0.2 + 0.6 * random.float() }), prompt: ({ chance }) => String(chance),
+  score: (_, { text }) => text === 'true', policies: { usual: player(0), weaker: player(0.1) } });`;
+
+/** The share of runs that fail the gate, each against a usual run of its own luck. */
+async function alarmRate(pairs: number, policy: string) {
+  const project = new Project({
+    'coin.ts': COIN,
+    'pipeline.yaml': {
+      models: { player: { provider: 'scripted', policy: 'usual' } },
+      stages: {
+        made: { use: 'generate', task: './coin.ts', count: 1000, seed: 1 },
+        replies: { use: 'rollout', from: 'made', model: 'player' },
+        scored: { use: 'score', from: 'replies' },
+      },
+    },
+  });
+  let alarms = 0;
+  for (let pair = 0; pair < pairs; pair++) {
+    await project.run({ workers: 1, set: { seed: `before ${pair}` } });
+    const set = {
+      seed: `after ${pair}`,
+      'models.player.policy': policy,
+      gates: [{ use: 'no-drop', against: 'previous' }],
+    };
+    const gate = await verdict(project.run({ workers: 1, set }));
+    expect(gate?.detail).toMatch(/no real drop|fell from/);
+    alarms += Number(!gate?.passed);
+  }
+  console.info(`${policy}: ${alarms} alarms in ${pairs} pairs`);
+  return alarms / pairs;
+}
+
+test('equal runs raise at most 5% false alarms', async () => {
+  expect(await alarmRate(size(6, 1000), 'usual')).toBeLessThanOrEqual(0.05);
+});
+
+test('a 10-point drop on 1,000 problems is caught at least 95% of the time', async () => {
+  expect(await alarmRate(size(4, 200), 'weaker')).toBeGreaterThanOrEqual(0.95);
+});
