@@ -12,7 +12,10 @@ function stageLines({ name, cached, builds, reasons, reused }: PlannedStage, wid
     reused > 0 && `${plural(reused, 'reply', 'replies')} reused`,
   ].filter(Boolean);
   const state = builds ? `will be built${kept.length > 0 ? ` (${kept.join(', ')})` : ''}` : 'cached';
-  return [`${name.padEnd(width)}  ${state}`, ...reasons.map((reason) => `${' '.repeat(width)}    ${reason}`)];
+  const head = `${name.padEnd(width)}  ${state}`;
+  return reasons.length === 1
+    ? [`${head}: ${reasons[0]}`]
+    : [head, ...reasons.map((reason) => `${' '.repeat(width)}    ${reason}`)];
 }
 
 function spending({ stages, calls, cost, budget, resumes }: DryRun): string[] {

@@ -142,7 +142,12 @@ export async function dryRun(source: string | PipelineInput, options: RunOptions
     const stage = stages.find(({ record }) => record.name === site.stage);
     // A call at planning is the probe of a reference model, a few tokens long.
     if (!stage?.isPlanned) return;
-    const due = stage.due.get(model.name) ?? { keys: new Set(), inputTokens: 0, outputCap: 0 };
+    const due = stage.due.get(model.name) ?? {
+      keys: new Set(),
+      first: request,
+      inputTokens: 0,
+      outputCap: 0,
+    };
     stage.due.set(model.name, due);
     const short = Number.parseInt(key.slice(0, 12), 16);
     if (due.keys.has(short)) return;

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { UNSENT_REASON } from '../../schemas/errors.ts';
+import type { ModelRequest } from '../../schemas/model.ts';
 import { emptyTally } from '../../schemas/tally.ts';
 import type { Unit } from '../../stages/stage.ts';
 import type { Built } from '../../store/cache.ts';
@@ -19,6 +20,7 @@ export class ScratchStore extends Store {
 export interface Due {
   /** 48 bits of each key, since rows that ask the same share one call. */
   keys: Set<number>;
+  first: ModelRequest;
   inputTokens: number;
   /** The sum of their caps. It is infinite if one has none. */
   outputCap: number;

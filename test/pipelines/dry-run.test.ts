@@ -145,6 +145,6 @@ test('authors, reference models and episodes are not called either', async () =>
     scored: { model: 'reference' },
   });
   expect(calls.written?.calls).toBeGreaterThanOrEqual(40);
-  expect(prompts.map(({ task }) => task)).toEqual(['hanabi-game', 'punchline']);
+  expect(prompts.map(({ task }) => task)).toEqual(['style', 'hanabi-game', 'punchline']);
   expect(server.calls).toEqual([]);
 });

@@ -11,6 +11,6 @@ database = duckdb.connect("views.duckdb")
 database.execute("set variable rollmill_store = ?", [store])
 database.execute(Path(store, "views.sql").read_text())
 names = database.sql("select schema_name, view_name from duckdb_views() where not internal").fetchall()
-counts = {f"{schema}.{name}": database.sql(f'select count(*) from {schema}."{name}"').fetchone()[0] for schema, name in names}
-reward, chance = database.sql("select avg(reward), pass_at_k(10, 3, 5) from results").fetchone()
+counts = {f"{schema}.{name}": database.sql(f'select count(*) from {schema}."{name}"').fetchall()[0][0] for schema, name in names}
+reward, chance = database.sql("select avg(reward), pass_at_k(10, 3, 5) from results").fetchall()[0]
 print(json.dumps({"counts": counts, "reward": reward, "chance": chance}))
