@@ -9,9 +9,20 @@ export type { Message, Problem, Reply, Result, Rollout, Step } from '../schemas/
 export type { Played, RoleModel, Score, StepScore } from '../schemas/score.ts';
 export { drop, Unscorable } from '../schemas/set-aside.ts';
 export { defineTask, type Task } from '../schemas/task.ts';
+export {
+  type Profile,
+  type Trace,
+  type TraceStep,
+  traceDepth,
+  traceProse,
+  workedSolution,
+} from '../schemas/trace.ts';
 export { defineStage, type StageRow, type UserStage } from '../schemas/user-stage.ts';
 export { type AnswerCheck, type AnswerRules, checkAnswer } from './answers/check.ts';
 export { readJson, readTag } from './answers/strict.ts';
+export { checkTrace, STEP_COLUMNS, type StepJudge, withSteps } from './gym/credit.ts';
+export { byMoves } from './gym/interactive.ts';
+export type { Moves } from './gym/moves.ts';
 export { askJudge } from './judges/ask.ts';
 export { PAIRWISE, rankByJudge } from './judges/pairwise.ts';
 export { gradeByRubric } from './judges/rubric.ts';

@@ -37,12 +37,13 @@ export const difficultySchema = z
     return weights.map((weight) => weight / total);
   });
 
-export function drawLevel(mix: DifficultyMix, random: Random): number {
+/** The index of one of some shares that add up to 1. */
+export function drawShare(mix: readonly number[], random: Random): number {
   let point = random.float();
   const index = mix.findIndex((share) => {
     point -= share;
     return point < 0;
   });
   // Rounding can leave the shares a hair short of 1.
-  return (index >= 0 ? index : mix.findLastIndex((share) => share > 0)) + 1;
+  return index >= 0 ? index : mix.findLastIndex((share) => share > 0);
 }

@@ -14,10 +14,11 @@ export interface Environment<Data, Options, State, Action> {
   seat?(state: State): number;
   /** What the seat to act is shown. `invalid` is why its previous reply was not accepted. */
   render(state: State, invalid: string | null): string;
+  /** An invalid reply may come with the action that it stands for, in place of `forfeit`. */
   parse(
     state: State,
     reply: Reply,
-  ): { action: Action; invalid?: undefined } | { invalid: string; action?: undefined };
+  ): { action: Action; invalid?: string } | { invalid: string; action?: undefined };
   /** Changes `state`. Actions are JSON values. `reply` is the text behind the action, if there was any. */
   step(state: State, action: Action, reply: string | null): Transition | Promise<Transition>;
   /** The action that an invalid reply stands for. Without it, the state stays as it is and the step is spent. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { difficultySchema } from './difficulty.ts';
 import { EXPORT_FORMATS, exportOptionsSchema } from './export.ts';
+import { kindsSchema } from './kinds.ts';
 import { type ModelInput, samplingSchema, seconds } from './model.ts';
 import { sectionSchema } from './report.ts';
 import { selectionSchema } from './select.ts';
@@ -34,6 +35,7 @@ export const STAGE_SCHEMAS = {
     task,
     count: z.int().min(1),
     difficulty: difficultySchema.prefault('medium'),
+    kinds: kindsSchema.optional(),
     seed: seed.optional(),
     models: roles,
     options,

@@ -6,6 +6,7 @@ import type { Message } from './rows.ts';
 import type { Played, RoleModel, Score, ScoreContext } from './score.ts';
 import type { Dropped } from './set-aside.ts';
 import type { Tool } from './tools.ts';
+import type { Profile, Trace } from './trace.ts';
 
 type Fields = z.core.$ZodShape;
 type None = Record<never, never>;
@@ -54,6 +55,23 @@ export interface Cheat<Data, Options> {
   atMost: number;
 }
 
+/** What takes the place of a task's own parts under the option `interactive`. `byMoves` makes one. */
+export interface Interactive<Data, Options> {
+  /** Prompt options that only this mode has. */
+  options?: Fields;
+  prompt(data: Data, options: Options): string | Message[];
+  environment: Environment<Data, Options, unknown, unknown>;
+  score(
+    data: Data,
+    reply: Played,
+    context: ScoreContext<Options, never>,
+  ): Awaitable<Score | number | boolean>;
+  weights: Record<string, number>;
+  adds?: Fields;
+  report?: ReportSection[];
+  expertAtLeast?: number;
+}
+
 /** The letters stand for the data's fields, the three kinds of option, the file's columns and a recording's. */
 export interface Task<
   D extends Fields = Fields,
@@ -75,12 +93,14 @@ export interface Task<
 
   /** One problem, with its hidden truth. Its fields are also the columns that `load` reads. */
   data: z.ZodObject<D>;
-  /** Makes one problem, or a group that must stay together. Difficulty runs from 1 to 7. */
+  /** The kinds of problem that `generate` can be asked for. */
+  kinds?: ByOptions<readonly string[], Values<P>>;
+  /** Makes one problem, or a group that must stay together. Difficulty runs from 1 to 7, and `kind` is empty without `kinds`. */
   generate?(
     random: Random,
     difficulty: number,
     options: Values<P>,
-    context: { candidate: number; models: Record<Role, RoleModel> },
+    context: { candidate: number; kind: string; models: Record<Role, RoleModel> },
   ): Awaitable<Made<D>>;
   source?: Source<D, P, W, S, C>;
   /** What `load` compares. By default: the prompt, and `answer` or else the data. */
@@ -93,6 +113,12 @@ export interface Task<
   environment?: Environment<Values<D>, Values<P & W>, State, Action>;
   /** The gold answer as text, for the `answer` column. */
   answer?(data: Values<D>): string | null;
+  /** Its solution step by step, for the column `trace`. */
+  trace?(data: Values<D>): Trace | null;
+  /** What makes it hard, for the column `profile`. */
+  profile?(data: Values<D>, trace: Trace | null): Profile | null;
+  /** Gives the task the prompt option `interactive`, under which it takes several turns. */
+  interactive?: Interactive<NoInfer<Values<D>>, NoInfer<Values<P & W>>>;
 
   /** Scores one reply or episode. A task with one criterion can give just its number, or true or false. */
   score(

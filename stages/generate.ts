@@ -1,5 +1,6 @@
 import { atSetting, settingError } from '../schemas/errors.ts';
 import { contentHash } from '../schemas/hash.ts';
+import { kindMix } from '../schemas/kinds.ts';
 import type { Shard } from '../schemas/manifest.ts';
 import type { SettingsOf } from '../schemas/pipeline.ts';
 import { columnsFor, type Problem } from '../schemas/rows.ts';
@@ -32,6 +33,7 @@ export function generateJob(
   seed: number | string,
   mix: number[],
   timeout: number,
+  kinds?: Record<string, number>,
 ): Job<'generate'> {
   const problem = setup.options('problem');
   const roles = rolesIn('generate', setup.needs.roles);
@@ -45,6 +47,7 @@ export function generateJob(
     setup: {
       stream,
       mix,
+      kinds: kindMix(setup.needs.kinds, kinds),
       roles,
       problemOptions: problem.values,
       promptOptions,
@@ -60,7 +63,13 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
   if (!task.generate)
     throw settingError(['task'], `The task "${task.name}" makes no problems. Read them with "use: load".`);
 
-  const job = generateJob(setup, settings.seed ?? context.seed, settings.difficulty, settings.timeout);
+  const job = generateJob(
+    setup,
+    settings.seed ?? context.seed,
+    settings.difficulty,
+    settings.timeout,
+    settings.kinds,
+  );
   const roles = await Roles.bind(setup, 'generate', settings.models, context);
   checkRoleNames(settings.models, roles.names);
   const isPaid = roles.names.length > 0;
@@ -71,9 +80,15 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
     code.hash,
     job.setup.stream,
     job.setup.mix,
+    job.setup.kinds,
     setup.options('problem', 'prompt').key,
   ];
-  const columns = { ...columnsFor('problems'), ...(task.tools && { tool_use: TOOL_COLUMNS.tool_use }) };
+  const columns = {
+    ...columnsFor('problems'),
+    ...(task.tools && { tool_use: TOOL_COLUMNS.tool_use }),
+    ...(setup.needs.kinds.length > 0 && { kind: 'VARCHAR' }),
+    ...setup.guideColumns,
+  };
   const count = Math.min(settings.count, context.limit ?? Infinity);
   const seen = new IdTable();
   /** Cached shards, whose ids are read only if a later shard must be built. */

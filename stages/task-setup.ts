@@ -1,11 +1,14 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import type { Columns } from '../schemas/columns.ts';
 import { atSetting, describeFault, settingError, UsageError } from '../schemas/errors.ts';
 import { fileHash } from '../schemas/file-hash.ts';
+import { inMode } from '../schemas/modes.ts';
 import { columnKey, unknownName } from '../schemas/names.ts';
 import { isFileOption, isUnpublished, type Options } from '../schemas/options.ts';
 import type { Task } from '../schemas/task.ts';
+import { GUIDE_COLUMNS } from '../schemas/trace.ts';
 import { check, parseSettings } from '../schemas/validate.ts';
 import type { Code } from './jobs/workers.ts';
 
@@ -39,6 +42,7 @@ const needsSchema = z.object({
   weights: z.record(z.string(), z.number()).default({ score: 1 }),
   roles: z.array(z.string()).default([]),
   compares: z.boolean().default(false),
+  kinds: z.array(z.string().min(1)).default([]),
 });
 
 /** The parts of a task that its options may decide. */
@@ -59,6 +63,8 @@ export function needsOf(task: Task, options: Options): Needs {
 
 /** A task with its options. Each part of the task is given only the options that may shape it. */
 export class TaskSetup {
+  /** In the mode that its options choose. */
+  readonly task: Task;
   readonly needs: Needs;
   /** The columns of the rows that its problems were read from, once they are known. */
   columns: readonly string[] | undefined;
@@ -69,19 +75,29 @@ export class TaskSetup {
     private readonly resolved: ResolvedOptions,
     private readonly folder: string,
   ) {
-    this.needs = needsOf(code.value, resolved.values);
+    this.task = inMode(code.value, resolved.values);
+    this.needs = needsOf(this.task, resolved.values);
   }
 
   static async of(code: Code<Task>, given: Options, folder: string): Promise<TaskSetup> {
-    const { problem, prompt, score } = code.value.options ?? {};
+    const { problem, prompt, score } = inMode(code.value, given).options ?? {};
+    const idle = Object.keys(code.value.interactive?.options ?? {}).find(
+      (name) => name in given && !prompt?.[name],
+    );
+    if (idle) throw settingError(['options', idle], 'It needs the option "interactive: true" beside it.');
     const resolved = await atSetting(['options'], () =>
       resolveOptions({ ...problem, ...prompt, ...score }, given, folder),
     );
     return new TaskSetup(code, given, resolved, folder);
   }
 
-  get task(): Task {
-    return this.code.value;
+  /** The columns that the task works out for each problem, beyond those that all have. */
+  get guideColumns(): Columns {
+    const { trace, profile } = this.task;
+    return {
+      ...(trace && { trace: GUIDE_COLUMNS.trace }),
+      ...(profile && { profile: GUIDE_COLUMNS.profile }),
+    };
   }
 
   get unpublished(): string[] {

@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import { defineTask } from '../../schemas/task.ts';
-import { type ExpressionLimits, exactText, OPERATORS, randomExpression } from './expressions.ts';
+import { type Trace, workedSolution } from '../../schemas/trace.ts';
+import { exactText } from '../gym/calculator.ts';
+import { STEP_COLUMNS, withSteps } from '../gym/credit.ts';
+import { byMoves } from '../gym/interactive.ts';
+import { askedExpression, evaluationTrace, profileOf } from './evaluation.ts';
+import { evaluationJudge } from './evaluation-judge.ts';
+import { evaluationMoves } from './evaluation-moves.ts';
+import { type ExpressionLimits, OPERATORS, randomExpression } from './expressions.ts';
 import {
   answerCheats,
   ask,
@@ -8,6 +15,7 @@ import {
   fingerprint,
   goldOf,
   instruction,
+  type QuestionAnswer,
   questionAnswer,
   scoreAnswer,
   tolerance,
@@ -22,6 +30,11 @@ const LEVELS: ExpressionLimits[] = [
   { operators: OPERATORS, operands: 6, largest: 5e5, largestFactor: 100, negatives: true, places: 3 },
   { operators: OPERATORS, operands: 8, largest: 1e6, largestFactor: 500, negatives: true, places: 4 },
 ];
+
+function traceOf(data: QuestionAnswer): Trace | null {
+  const asked = askedExpression(data);
+  return asked ? evaluationTrace(asked.formula) : null;
+}
 
 export default defineTask({
   name: 'arithmetic',
@@ -45,17 +58,27 @@ export default defineTask({
   generate(random, difficulty, { operators }) {
     const level = LEVELS[difficulty - 1] as ExpressionLimits;
     const expression = randomExpression(random, { ...level, operators: operators ?? level.operators });
-    return { question: `What is ${expression.text}?`, answer: exactText(expression) };
+    return {
+      question: `What is ${expression.text}?`,
+      answer: exactText(expression.value, expression.text.includes('.')),
+    };
   },
   prompt: ask,
   answer: (data) => goldOf(data).text,
   fingerprint,
-  // Without lowest terms, "84/4" would answer "What is 84 / 4?".
-  score: (data, reply, { options }) =>
-    scoreAnswer(data, reply.text, { tolerance: options.tolerance, lowestTerms: true }),
-  weights: { correct: 1 },
+  trace: traceOf,
+  profile: (_, trace) => profileOf(trace, 0),
+  score(data, { text }, { options }) {
+    // Without lowest terms, "84/4" would answer "What is 84 / 4?".
+    const score = scoreAnswer(data, text, { tolerance: options.tolerance, lowestTerms: true });
+    const asked = askedExpression(data);
+    return withSteps(score, text, asked && evaluationJudge(asked.formula, asked.value));
+  },
+  weights: { correct: 1, steps: 0 },
+  adds: STEP_COLUMNS,
+  interactive: byMoves(evaluationMoves(evaluationTrace)),
   policies: {
-    expert: (data) => boxed(goldOf(data).text),
+    expert: (data) => workedSolution(traceOf(data), `Answer: ${goldOf(data).text}`),
     random: (_, random) => boxed(String(random.int(-100, 100))),
   },
   cheats: {

@@ -1,5 +1,6 @@
 import Fraction from 'fraction.js';
 import type { Random } from '../../schemas/random.ts';
+import { operate } from '../gym/calculator.ts';
 
 export const OPERATORS = ['+', '-', '*', '/'] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -22,13 +23,6 @@ export interface Expression {
   /** How tightly it binds: 1 for a sum, 2 for a product, 3 for a number. */
   binding: number;
 }
-
-const APPLY: Record<Operator, (left: Fraction, right: Fraction) => Fraction> = {
-  '+': (left, right) => left.add(right),
-  '-': (left, right) => left.sub(right),
-  '*': (left, right) => left.mul(right),
-  '/': (left, right) => left.div(right),
-};
 
 function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Expression {
   const scale = isFactor || limits.places === 0 ? 1 : 10 ** random.int(0, limits.places);
@@ -58,17 +52,11 @@ function grow(random: Random, limits: ExpressionLimits, operands: number, isFact
   const rightText = right.binding <= binding ? `(${right.text})` : right.text;
   return {
     text: `${leftText} ${operator} ${rightText}`,
-    value: APPLY[operator](left.value, right.value),
+    value: operate(operator, left.value, right.value) as Fraction,
     binding,
   };
 }
 
 export function randomExpression(random: Random, limits: ExpressionLimits): Expression {
   return grow(random, limits, limits.operands, false);
-}
-
-/** A decimal where the problem has decimals and the value ends; otherwise a whole number or a fraction. */
-export function exactText({ text, value }: Expression): string {
-  const ends = 10n ** 12n % value.d === 0n;
-  return ends && text.includes('.') ? value.toString(12) : value.toFraction();
 }

@@ -51,6 +51,11 @@ const taskSchema = z
       .optional(),
     data: objectSchema,
     generate: callable.optional(),
+    trace: callable.optional(),
+    profile: callable.optional(),
+    interactive: z
+      .looseObject({ prompt: callable, environment: environmentSchema, score: callable })
+      .optional(),
     source: z
       .strictObject({
         columns: fields,
@@ -68,6 +73,7 @@ const taskSchema = z
     // Options may decide these, so they are checked once the options are known.
     weights: z.unknown().optional(),
     roles: z.unknown().optional(),
+    kinds: z.unknown().optional(),
     compares: z.unknown().optional(),
     adds: fields.optional(),
     ...players,

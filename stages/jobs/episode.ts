@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Environment, turnMessages } from '../../schemas/environment.ts';
 import { canonicalJson } from '../../schemas/hash.ts';
+import { inMode } from '../../schemas/modes.ts';
 import type { Options } from '../../schemas/options.ts';
 import { Random } from '../../schemas/random.ts';
 import { writtenReply } from '../../schemas/reasoning.ts';
@@ -52,7 +53,12 @@ export async function episode(
   item: EpisodeItem,
   ask: AskModel,
 ): Promise<Step[]> {
-  const environment = task.environment as Environment<unknown, Options, unknown, unknown>;
+  const environment = inMode(task, setup.options).environment as Environment<
+    unknown,
+    Options,
+    unknown,
+    unknown
+  >;
   const { lead, partners, options } = setup;
   const random = new Random(item.playerSeed);
   const state = await environment.reset(item.data, options, new Random(item.worldSeed));
@@ -76,7 +82,7 @@ export async function episode(
         : writtenReply(environment.cheats?.[cheat]?.reply(state, random) ?? '');
     const { action, invalid } = environment.parse(state, reply);
     if (invalid === undefined) return { observation, reply, action, invalid: null };
-    return { observation, reply, action: environment.forfeit?.(state), invalid };
+    return { observation, reply, action: action ?? environment.forfeit?.(state), invalid };
   }
 
   for (;;) {

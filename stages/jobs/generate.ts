@@ -1,5 +1,6 @@
-import { type DifficultyMix, drawLevel } from '../../schemas/difficulty.ts';
+import { type DifficultyMix, drawShare } from '../../schemas/difficulty.ts';
 import { contentId } from '../../schemas/hash.ts';
+import type { KindMix } from '../../schemas/kinds.ts';
 import { Random } from '../../schemas/random.ts';
 import type { Problem } from '../../schemas/rows.ts';
 import { Dropped } from '../../schemas/set-aside.ts';
@@ -13,12 +14,13 @@ export interface GenerateSetup extends ProblemSetup {
   /** A hash of the seed, the task's name and, unless an author writes them, its problem options. */
   stream: string;
   mix: DifficultyMix;
+  kinds: KindMix;
   roles: string[];
 }
 
 /** What one candidate gives: its problems, or the reason that the task left it out. */
 export interface Generated {
-  group?: (ProblemContent & Pick<Problem, 'group_id' | 'difficulty'>)[];
+  group?: (ProblemContent & Pick<Problem, 'group_id' | 'difficulty'> & { kind?: string })[];
   dropped?: string;
 }
 
@@ -29,13 +31,17 @@ export async function generate(
   ask: AskModel,
 ): Promise<Generated> {
   const { stream, mix } = setup;
-  const difficulty = mix.indexOf(1) + 1 || drawLevel(mix, new Random(stream, 'level', candidate));
+  const difficulty = mix.indexOf(1) + 1 || drawShare(mix, new Random(stream, 'level', candidate)) + 1;
+  const kinds = Object.keys(setup.kinds);
+  const kind =
+    kinds[0] && kinds[drawShare(Object.values(setup.kinds), new Random(stream, 'kind', candidate))];
   const made = await task.generate?.(
     new Random(stream, difficulty, candidate),
     difficulty,
     setup.problemOptions,
     {
       candidate,
+      kind: kind ?? '',
       models: lentModels(setup.roles, ask),
     },
   );
@@ -45,5 +51,5 @@ export async function generate(
     .map((data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup));
   const ids = group.map((problem) => problem.problem_id);
   const groupId = ids.length === 1 ? (ids[0] as string) : contentId(ids);
-  return { group: group.map((problem) => ({ ...problem, group_id: groupId, difficulty })) };
+  return { group: group.map((problem) => ({ ...problem, group_id: groupId, difficulty, kind })) };
 }

@@ -1,15 +1,17 @@
 import { z } from 'zod';
 import { contentId } from '../../schemas/hash.ts';
+import { inMode } from '../../schemas/modes.ts';
 import type { Options } from '../../schemas/options.ts';
 import { type Message, messageSchema, type Problem } from '../../schemas/rows.ts';
 import type { Task } from '../../schemas/task.ts';
 import { type ToolUse, toolSchema } from '../../schemas/tools.ts';
+import { type GuideFields, profileSchema, traceSchema } from '../../schemas/trace.ts';
 import { parseOutput } from '../../schemas/validate.ts';
 
 /** What a problem's content decides. */
 export type ProblemContent = Pick<Problem, 'problem_id' | 'messages' | 'answer' | 'data'> & {
   tool_use?: ToolUse;
-};
+} & GuideFields;
 
 export interface ProblemSetup {
   problemOptions: Options;
@@ -50,12 +52,23 @@ function promptColumns(
   };
 }
 
+function guideOf(task: Task, data: Options): GuideFields {
+  const steps = task.trace?.(data);
+  const trace = steps ? parseOutput(traceSchema, steps, 'The trace') : undefined;
+  const measured = task.profile?.(data, trace ?? null);
+  if (!measured) return { trace };
+  const profile = parseOutput(profileSchema, measured, 'The profile');
+  const complexity = profile.logic_depth * profile.branching_factor * (2 - profile.state_observability);
+  return { trace, profile: { ...profile, estimated_complexity: complexity } };
+}
+
 export function contentOf(task: Task, data: Options, { promptOptions }: ProblemSetup): ProblemContent {
   const answer = task.answer?.(data) ?? null;
   return {
     problem_id: problemId(task, data),
-    ...promptColumns(task, data, promptOptions),
+    ...promptColumns(inMode(task, promptOptions), data, promptOptions),
     answer: answer === null ? null : String(answer),
     data,
+    ...((task.trace || task.profile) && guideOf(task, data)),
   };
 }

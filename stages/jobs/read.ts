@@ -9,7 +9,7 @@ import { type Fingerprint, sourceColumns, type Task } from '../../schemas/task.t
 import { preview } from '../../schemas/text.ts';
 import { check } from '../../schemas/validate.ts';
 import { fitCell } from '../load/fit-cell.ts';
-import { contentOf, type ProblemContent, type ProblemSetup, problemId } from './problems.ts';
+import { contentOf, type ProblemContent, type ProblemSetup, problemId, promptOf } from './problems.ts';
 
 /** Why a row of a file is no problem. It reaches the main thread as a plain object. */
 export class BadRow {
@@ -83,9 +83,11 @@ export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem 
     const id = setup.purpose === 'compare' ? problemId(task, data) : '';
     return { problem_id: id, messages: [], answer: null, data, questionId: '', answerId: 0 };
   }
-  const { problem_id, messages, tool_use, answer } = contentOf(task, data, setup);
+  const { problem_id, messages, tool_use, answer, trace, profile } = contentOf(task, data, setup);
+  // An interactive prompt may leave the problem itself to the first turn.
+  const asked = task.interactive ? promptOf(task, data, setup.promptOptions) : messages;
   const print: Fingerprint = task.fingerprint?.(data, setup.promptOptions) ?? {
-    question: canonicalJson(tool_use ? [messages, tool_use] : messages),
+    question: canonicalJson(tool_use ? [asked, tool_use] : asked),
     answer: answer ?? canonicalJson(data),
   };
   return {
@@ -94,6 +96,8 @@ export function read(task: Task, setup: ReadSetup, cells: Options): ReadProblem 
     tool_use,
     answer,
     data,
+    trace,
+    profile,
     questionId: hash('sha256', print.question, 'hex').slice(0, 16),
     answerId: crc32(print.answer),
     groupId: print.group === undefined ? undefined : contentId([task.name, print.group]),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { inMode } from '../../schemas/modes.ts';
 import type { Options } from '../../schemas/options.ts';
 import type { Played, Score } from '../../schemas/score.ts';
 import { Unscorable } from '../../schemas/set-aside.ts';
@@ -67,11 +68,12 @@ function inFull(given: Score | number | boolean, [only, second]: string[]): unkn
 }
 
 export async function score(
-  task: Task,
+  declared: Task,
   { options, criteria, roles }: ScoreSetup,
   { data, reply, group = [reply] }: ScoreItem,
   ask: AskModel,
 ): Promise<Score | Declined> {
+  const task = inMode(declared, options);
   try {
     const given = await task.score(data as Options, reply, {
       options,

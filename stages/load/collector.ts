@@ -67,7 +67,7 @@ export class Collector {
     if (row.kind === 'failed') this.ledger.lose(row.failure, row.place);
     if (row.kind !== 'problem') return;
     const { place, cells, problem } = row;
-    const { problem_id, messages, tool_use, answer, data } = problem;
+    const { problem_id, messages, tool_use, answer, data, trace, profile } = problem;
     this.usesTools ||= tool_use !== undefined;
     const fields: Row = Object.assign(fieldsOf(cells, place), {
       problem_id,
@@ -78,6 +78,8 @@ export class Collector {
       data,
       _place: place,
     });
+    // A file may have columns of these names, if its task has none.
+    Object.assign(fields, trace && { trace }, profile && { profile });
     fields.group_id ??= problem.groupId;
     this.add(fields, problem, holdsReply?.(cells) ?? false);
   }

@@ -99,7 +99,11 @@ export async function planFiles(
 
   async function build(unit: Unit): Promise<Built<Loaded>> {
     const ledger = new Ledger(shards);
-    const others = new OtherColumns(used, replies, Object.keys(setup.task.adds ?? {}));
+    const others = new OtherColumns(
+      used,
+      replies,
+      Object.keys({ ...setup.task.adds, ...setup.guideColumns }),
+    );
     const collector = new Collector(shards, ledger, setup.task.shardSize ?? SHARD_SIZE);
     for (const [batches, isAllText] of sources()) {
       const fieldsOf = (cells: Options, place: string): Options => {
@@ -117,6 +121,7 @@ export async function planFiles(
     const columns = {
       ...columnsFor('problems'),
       ...(collector.usesTools && { tool_use: TOOL_COLUMNS.tool_use }),
+      ...setup.guideColumns,
       ...others.columns,
     };
     const written = await collector.write(columns, { origin, task: setup.task.name });

@@ -33,7 +33,7 @@ export async function planReplies(
   const { name: origin, shards, workers } = context;
   const given = inputShape(context, 'rollouts');
   const reader = new ProblemReader(setup, workers, { ...settings, replies: [], purpose: 'load' });
-  const heritage = new Heritage(given, reader, settings.columns);
+  const heritage = new Heritage(given, reader, settings.columns, setup.guideColumns);
   const { inherited, columns } = heritage;
   const present = heritage.checkSchema();
   setup.columns = present && [...present, ...Object.keys(settings.columns)];

@@ -3,6 +3,7 @@ import { settingError } from '../../schemas/errors.ts';
 import { columnKey, unknownName } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import { columnsFor, RESERVED_COLUMNS } from '../../schemas/rows.ts';
+import { GUIDE_COLUMNS } from '../../schemas/trace.ts';
 import { type FileRow, objectRow } from '../../store/files/file-row.ts';
 import { missingColumn } from '../../store/files/read.ts';
 import { columnsAs } from '../shape.ts';
@@ -34,8 +35,14 @@ export class Heritage {
     given: Shape,
     private readonly reader: ProblemReader,
     mapping: Record<string, string>,
+    /** What the task works out for each problem. */
+    private readonly guides: Columns,
   ) {
-    const theirs = Object.entries(columnsAs('table', given)).filter(([name]) => !Object.hasOwn(OURS, name));
+    const theirs = Object.entries(columnsAs('table', given)).filter(
+      // A parent's trace is no solution of its children.
+      ([name, type]) =>
+        !Object.hasOwn({ ...OURS, ...guides }, name) && (GUIDE_COLUMNS as Columns)[name] !== type,
+    );
     this.inherited = Object.fromEntries(theirs);
     // A parent's column must not stand in for a field that an item forgot, unless the user asked for it by name.
     const mapped = Object.values(mapping).map(columnKey);
@@ -53,7 +60,7 @@ export class Heritage {
     const own = [...required, ...this.promised.scalars]
       .filter((name) => !used.includes(name) && !theirs.some(([kept]) => fileName(kept) === name))
       .map((name) => [keptName(name), 'VARCHAR']);
-    this.columns = { ...OURS, ...this.inherited, ...Object.fromEntries(own) };
+    this.columns = { ...OURS, ...this.inherited, ...Object.fromEntries(own), ...guides };
   }
 
   /** The columns that the task will be given, if a schema tells. One that it needs and will lack is a mistake. */
@@ -85,7 +92,8 @@ export class Heritage {
     const fields = { ...parent };
     for (const [kept, type] of Object.entries(this.columns)) {
       const name = fileName(kept);
-      if (RESERVED_COLUMNS.has(kept) || !Object.hasOwn(cells, name)) continue;
+      if (RESERVED_COLUMNS.has(kept) || Object.hasOwn(this.guides, kept) || !Object.hasOwn(cells, name))
+        continue;
       const found = typeOfValue(cells[name]);
       const fits = [found, 'VARCHAR', 'JSON'].includes(type) || (type === 'DOUBLE' && found === 'BIGINT');
       fields[kept] = fits ? cells[name] : null;

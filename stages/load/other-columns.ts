@@ -48,7 +48,7 @@ export class OtherColumns {
     private readonly used: readonly string[],
     /** Columns that hold replies are always kept, and always text. */
     private readonly replies: readonly string[],
-    /** The names of the columns that the task's scores add. */
+    /** The names of the columns that the task adds to its problems and scores. */
     private readonly taken: readonly string[],
   ) {}
 
