@@ -4,6 +4,14 @@ export { Halt, UsageError } from '../schemas/errors.ts';
 export type { Manifest } from '../schemas/manifest.ts';
 export type { Value } from '../store/values.ts';
 export { type AuditFinding, type AuditOptions, audit } from './audit.ts';
+export {
+  type Observation,
+  openEnvironment,
+  type ResetOptions,
+  type Stepped,
+  type TaskEnvironment,
+} from './environment.ts';
+export { type GeneratedProblem, type GenerateOptions, generate, generateBatches } from './generate.ts';
 export { listRuns, type QueryOptions, query, queryArrow, report } from './query.ts';
 export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';
 export type { ScoredRow } from './row-scorer.ts';

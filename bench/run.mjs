@@ -18,6 +18,7 @@ const NAMES = [
   'hanabi-engine',
   'hanabi-bots',
   'hanabi-rater',
+  'gym',
   'serve',
   'training',
 ];

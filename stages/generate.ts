@@ -9,24 +9,14 @@ import { formatCount, plural } from '../schemas/text.ts';
 import { TOOL_COLUMNS } from '../schemas/tools.ts';
 import type { Built } from '../store/cache.ts';
 import { Calls } from './calls.ts';
+import { Candidates, type Cursor } from './candidates.ts';
 import { IdTable } from './id-table.ts';
-import type { Job } from './jobs/workers.ts';
+import type { Generated } from './jobs/generate.ts';
+import type { Job, JobResult } from './jobs/workers.ts';
 import { Ledger } from './ledger.ts';
 import { checkRoleNames, Roles } from './roles.ts';
 import { type PlanStage, SHARD_SIZE, type Unit } from './stage.ts';
 import { TaskSetup } from './task-setup.ts';
-
-/** A task has run out after this many candidates in a row give nothing new, and is broken after this many fail. */
-const MAX_BARREN = 5000;
-const MAX_FAILING = 20;
-/** An author's candidates are paid for, so it is given up on much sooner. */
-const MAX_BARREN_AUTHORED = 50;
-
-/** Where the next problem comes from: a candidate, and a place in the group that it yields. */
-interface Cursor {
-  candidate: number;
-  member: number;
-}
 
 export function generateJob(
   setup: TaskSetup,
@@ -73,7 +63,7 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
   const roles = await Roles.bind(setup, 'generate', settings.models, context);
   checkRoleNames(settings.models, roles.names);
   const isPaid = roles.names.length > 0;
-  const maxBarren = isPaid ? MAX_BARREN_AUTHORED : MAX_BARREN;
+  const shardSize = task.shardSize ?? SHARD_SIZE;
   const key = [
     origin,
     roles.key,
@@ -93,6 +83,7 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
   const seen = new IdTable();
   /** Cached shards, whose ids are read only if a later shard must be built. */
   const unread: Shard[] = [];
+  let candidates: Candidates | undefined;
 
   async function build(start: Cursor, ordinal: number, wanted: number, unit: Unit): Promise<Built<Cursor>> {
     for (const shard of unread.splice(0)) {
@@ -104,52 +95,33 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
     const ledger = new Ledger(shards);
     const calls = new Calls(context);
     const spool = shards.spool();
-    let { candidate, member } = start;
-    let [barren, failing] = [0, 0];
-    const goesOn = (): boolean => spool.rows < wanted && barren < maxBarren && failing < MAX_FAILING;
-    while (goesOn()) {
-      context.stopped.throwIfAborted();
-      // Groups fill a shard with fewer candidates, so the first batch only finds out how much each gives.
-      const tried = candidate - start.candidate;
-      const needed =
-        spool.rows === 0
-          ? Math.max(Math.min(workers.size, wanted), tried)
-          : ((wanted - spool.rows) * tried) / spool.rows;
-      // A candidate too many is cheap, unless an author is paid for it.
-      const most = isPaid ? wanted - spool.rows : SHARD_SIZE;
-      const batch = Array.from(
-        { length: Math.min(Math.ceil(needed) + barren, most) || 1 },
-        (_, index) => candidate + index,
+    const make = (batch: number[]): Promise<JobResult<Generated>[]> =>
+      roles.run(
+        workers,
+        job,
+        batch.map((item) => [{ item, turn: { problem: job.setup.stream, step: item } }]),
+        calls,
       );
-      const before = spool.rows;
-      const asked = batch.map((item) => [{ item, turn: { problem: job.setup.stream, step: item } }]);
-      for (const result of await roles.run(workers, job, asked, calls)) {
-        if (!goesOn()) break;
-        barren++;
-        failing = result.failure ? failing + 1 : 0;
-        if (result.failure) ledger.lose(result.failure, `candidate ${candidate}`);
-        const { group = [], dropped } = result.failure ? {} : result.value;
-        if (dropped !== undefined) ledger.drop(dropped, `candidate ${candidate}`);
-        for (const problem of group.slice(member)) {
-          if (spool.rows === wanted) break;
-          member++;
-          if (seen.add(problem.problem_id)) {
-            ledger.drop('duplicate', `candidate ${candidate}`);
-            continue;
-          }
-          barren = 0;
-          spool.add({ origin, task: task.name, ordinal: ordinal + spool.rows, ...problem } satisfies Problem);
-        }
-        if (member >= group.length) [candidate, member] = [candidate + 1, 0];
-      }
-      unit.advance(spool.rows - before);
-    }
+    // An author's calls count towards the shard that makes them.
+    if (isPaid || !candidates) candidates = new Candidates({ make, size: workers.size, isPaid }, start, seen);
+    const shared = JSON.stringify({ origin, task: task.name }).slice(0, -1);
+    let shown = 0;
+    await candidates.take(wanted, Math.min(shardSize, count - ordinal - wanted), {
+      keep: (json) => spool.addLine(`${shared},"ordinal":${ordinal + spool.rows},${json.slice(1)}`),
+      drop: (reason, place) => ledger.drop(reason, place),
+      lose: (failure, place) => ledger.lose(failure, place),
+      pause() {
+        context.stopped.throwIfAborted();
+        unit.advance(spool.rows - shown);
+        shown = spool.rows;
+      },
+    });
     ledger.keep(spool.rows);
     return {
       shards: await shards.writeSpool(spool, columns),
       ...(await ledger.close()),
       replies: calls.replies,
-      detail: { candidate, member },
+      detail: { ...candidates.cursor },
     };
   }
 
@@ -157,13 +129,16 @@ export const plan: PlanStage<SettingsOf<'generate'>> = async (settings, context)
     let cursor: Cursor = { candidate: 0, member: 0 };
     let previous: Shard[] = [];
     for (let made = 0; made < count; ) {
-      const wanted = Math.min(task.shardSize ?? SHARD_SIZE, count - made);
+      const wanted = Math.min(shardSize, count - made);
       let isNew = false;
       const built = await context.cached([key, previous, cursor, made, wanted], (unit) => {
         isNew = true;
         return build(cursor, made, wanted, unit);
       });
-      if (!isNew) unread.push(...built.shards);
+      if (!isNew) {
+        unread.push(...built.shards);
+        candidates = undefined;
+      }
       yield built;
       [cursor, previous] = [built.detail ?? cursor, built.shards];
       made += built.tally.kept;

@@ -50,7 +50,8 @@ export class Spool {
     this.discard();
   }
 
-  private addLine(line: string): void {
+  /** A row that `jsonLine` has written. */
+  addLine(line: string): void {
     this.rows++;
     this.length += line.length;
     this.longestLine = Math.max(this.longestLine, line.length);

@@ -157,16 +157,21 @@ export function numeralsOf(formula: Formula): Numeral[] {
   return formula.type === 'number' ? [formula] : [];
 }
 
-/** A number as it stands beside an operator. */
-export const asOperand = (text: string): string => (/^[\d.]+$/.test(text) ? text : `(${text})`);
+/** A part as it stands beside an operator. Only in a sum is a fraction clear without brackets. */
+function writePart(part: Formula, isInSum: boolean): string {
+  const text = writeFormula(part);
+  const needsBrackets =
+    part.type === 'number'
+      ? text[0] === '-' || (!isInSum && text.includes('/'))
+      : part.type !== 'unknown' && part.bracketed;
+  return needsBrackets ? `(${text})` : text;
+}
 
 /** A formula as text, with the brackets that it was written with. */
-export function writeFormula(formula: Formula, isWhole = true): string {
-  if (formula.type === 'number') return isWhole ? formula.text : asOperand(formula.text);
-  if (formula.type === 'unknown') return formula.text;
-  const text =
-    formula.type === 'negative'
-      ? `-${writeFormula(formula.operand, false)}`
-      : `${writeFormula(formula.left, false)} ${formula.operator} ${writeFormula(formula.right, false)}`;
-  return formula.bracketed && !isWhole ? `(${text})` : text;
+export function writeFormula(formula: Formula): string {
+  if (formula.type === 'negative') return `-${writePart(formula.operand, false)}`;
+  if (formula.type !== 'operation') return formula.text;
+  const { left, operator, right } = formula;
+  const isSum = operator === '+' || operator === '-';
+  return `${writePart(left, isSum)} ${operator} ${writePart(right, isSum)}`;
 }

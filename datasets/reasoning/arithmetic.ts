@@ -1,25 +1,14 @@
 import { z } from 'zod';
 import { defineTask } from '../../schemas/task.ts';
-import { type Trace, workedSolution } from '../../schemas/trace.ts';
 import { exactText } from '../gym/calculator.ts';
-import { STEP_COLUMNS, withSteps } from '../gym/credit.ts';
 import { byMoves } from '../gym/interactive.ts';
-import { askedExpression, evaluationTrace, profileOf } from './evaluation.ts';
+import { askedExpression, byOperations, evaluationTrace } from './evaluation.ts';
 import { evaluationJudge } from './evaluation-judge.ts';
+import { expressionMistakes } from './evaluation-mistakes.ts';
 import { evaluationMoves } from './evaluation-moves.ts';
 import { type ExpressionLimits, OPERATORS, randomExpression } from './expressions.ts';
-import {
-  answerCheats,
-  ask,
-  boxed,
-  fingerprint,
-  goldOf,
-  instruction,
-  type QuestionAnswer,
-  questionAnswer,
-  scoreAnswer,
-  tolerance,
-} from './question-answer.ts';
+import { tolerance } from './question-answer.ts';
+import { exactInstruction, workedParts } from './worked.ts';
 
 const LEVELS: ExpressionLimits[] = [
   { operators: ['+', '-'], operands: 2, largest: 100, largestFactor: 10, negatives: false, places: 0 },
@@ -30,11 +19,6 @@ const LEVELS: ExpressionLimits[] = [
   { operators: OPERATORS, operands: 6, largest: 5e5, largestFactor: 100, negatives: true, places: 3 },
   { operators: OPERATORS, operands: 8, largest: 1e6, largestFactor: 500, negatives: true, places: 4 },
 ];
-
-function traceOf(data: QuestionAnswer): Trace | null {
-  const asked = askedExpression(data);
-  return asked ? evaluationTrace(asked.formula) : null;
-}
 
 export default defineTask({
   name: 'arithmetic',
@@ -47,14 +31,9 @@ export default defineTask({
         .optional()
         .describe("Operators in place of the level's own"),
     },
-    prompt: {
-      instruction: instruction(
-        'Give the exact value, with any fraction in lowest terms. End your reply with "Answer:" and the value.',
-      ),
-    },
+    prompt: { instruction: exactInstruction },
     score: { tolerance },
   },
-  data: questionAnswer,
   generate(random, difficulty, { operators }) {
     const level = LEVELS[difficulty - 1] as ExpressionLimits;
     const expression = randomExpression(random, { ...level, operators: operators ?? level.operators });
@@ -63,29 +42,12 @@ export default defineTask({
       answer: exactText(expression.value, expression.text.includes('.')),
     };
   },
-  prompt: ask,
-  answer: (data) => goldOf(data).text,
-  fingerprint,
-  trace: traceOf,
-  profile: (_, trace) => profileOf(trace, 0),
-  score(data, { text }, { options }) {
-    // Without lowest terms, "84/4" would answer "What is 84 / 4?".
-    const score = scoreAnswer(data, text, { tolerance: options.tolerance, lowestTerms: true });
-    const asked = askedExpression(data);
-    return withSteps(score, text, asked && evaluationJudge(asked.formula, asked.value));
-  },
-  weights: { correct: 1, steps: 0 },
-  adds: STEP_COLUMNS,
-  interactive: byMoves(evaluationMoves(evaluationTrace)),
-  policies: {
-    expert: (data) => workedSolution(traceOf(data), `Answer: ${goldOf(data).text}`),
-    random: (_, random) => boxed(String(random.int(-100, 100))),
-  },
-  cheats: {
-    ...answerCheats,
-    'restate the expression': {
-      reply: ({ question }) => boxed(question.replace(/^What is |\?$/g, '')),
-      atMost: 0,
-    },
-  },
+  ...workedParts({
+    read: askedExpression,
+    trace: ({ formula }) => evaluationTrace(formula, byOperations),
+    judge: (asked) => evaluationJudge(asked, byOperations),
+    mistakes: ({ formula }) => expressionMistakes(formula),
+    unknowns: 0,
+  }),
+  interactive: byMoves(evaluationMoves(byOperations)),
 });

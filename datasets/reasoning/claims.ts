@@ -12,15 +12,23 @@ function balanced(text: string, end: 'start' | 'end'): string {
   return count(text, ')') > count(text, '(') ? text.replace(/\)\s*$/, '') : text.replace(/\(\s*$/, '');
 }
 
+const patterns = new Map<string | undefined, RegExp>();
+
+/** Stretches of text that hold only what a formula can, and "=". */
+function runsWith(unknown: string | undefined): RegExp {
+  const letter = unknown ? `|(?<![a-zA-Z])${unknown}(?![a-zA-Z])` : '';
+  if (!patterns.has(unknown))
+    patterns.set(unknown, new RegExp(`(?:[\\d+*/^() =-]|\\.(?=\\d)${letter})+`, 'g'));
+  return patterns.get(unknown) as RegExp;
+}
+
 /** A run of formulas with "=" between them. Its first is missing where the line goes on from an earlier one. */
 export type Chain = (Formula | undefined)[];
 
 export function chainsOf(line: string, unknown?: string): Chain[] {
-  const letter = unknown ? `|(?<![a-z])${unknown}(?![a-z])` : '';
-  const runs = new RegExp(`(?:[\\d+*/^() =-]|\\.(?=\\d)${letter})+`, 'gi');
   const text = plainSigns(line);
   const chains: Chain[] = [];
-  for (const { 0: run, index } of text.matchAll(runs)) {
+  for (const { 0: run, index } of text.matchAll(runsWith(unknown))) {
     const parts = run.split('=');
     if (parts.length < 2 || /[<>!]/.test(text[index - 1] ?? '')) continue;
     const last = parts.length - 1;
@@ -30,10 +38,9 @@ export function chainsOf(line: string, unknown?: string): Chain[] {
     // A side is left out if words or signs that we do not read may belong to it.
     const before = text.slice(Math.max(0, index - 20), index + run.length - run.trimStart().length);
     const isBare = sides[0]?.type === 'number' || /^\s*- /.test(run);
-    if (
-      /[\w√%!²³π]$|\b(?:of|by|from|times|plus|minus|over) $/i.test(before) ||
-      (isBare && /[a-z%] $/i.test(before))
-    )
+    const isInProse =
+      /\b(?:of|by|from|times|plus|minus|over) $/i.test(before) || (isBare && /[a-z%] $/i.test(before));
+    if (/[\w√%!²³π]$/.test(before) || (isInProse && !(unknown && run.includes(unknown))))
       sides[0] = undefined;
     const after = text.slice(index + run.replace(/[\s(]+$/, '').length);
     if (INEXACT.test(after)) sides[last] = undefined;

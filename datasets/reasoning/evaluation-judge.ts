@@ -2,9 +2,9 @@
 import Fraction from 'fraction.js';
 import { evaluate } from '../gym/calculator.ts';
 import type { StepJudge } from '../gym/credit.ts';
-import { type Formula, numeralsOf } from '../gym/formula.ts';
+import { type Formula, type Numeral, numeralsOf } from '../gym/formula.ts';
 import { type Chain, chainsOf } from './claims.ts';
-import { isFinished, withTimes } from './evaluation.ts';
+import { type Asked, evaluationTrace, isFinished, type Method, withTimes } from './evaluation.ts';
 
 /** Past this many terms in one sum or product, only those that stand side by side are combined. */
 const MAX_FREE_TERMS = 8;
@@ -70,70 +70,78 @@ function usefulParts(whole: Formula): Map<string, number[][]> {
   return parts;
 }
 
+/** The sizes of a fraction's numerator and denominator as they are written. */
+const piecesOf = ({ text }: Numeral): string[] =>
+  text.includes('/') ? (text.match(/\d+/g) ?? []).map((digits) => `${digits}/1`) : [];
+
 class Working {
   private readonly useful: Map<string, number[][]>;
   private readonly operations: number;
   /** The question's numbers, and the useful values found so far. */
   private readonly known: Set<string>;
-  /** Other results of those, such as the products that multiplying out gives. */
+  /** Other results of those, such as the products that multiplying out gives. Counting up from them earns nothing. */
   private readonly aside = new Set<string>();
   private readonly found: number[][] = [];
   private reached = 0;
   private last: Formula;
 
   constructor(
-    whole: Formula,
-    private readonly result: Fraction,
+    private readonly asked: Asked,
+    private readonly method: Method,
   ) {
-    const numerals = numeralsOf(whole);
-    this.useful = usefulParts(whole);
-    this.operations = numerals.length - 1;
-    this.known = new Set(numerals.map(({ value }) => sizeOf(value)));
-    this.last = whole;
+    const numerals = numeralsOf(asked.formula);
+    this.useful = usefulParts(asked.formula);
+    this.operations = Math.max(1, numerals.length - 1);
+    this.known = new Set(numerals.flatMap((numeral) => [sizeOf(numeral.value), ...piecesOf(numeral)]));
+    this.last = asked.formula;
   }
 
   judge(chain: Chain): number | false | undefined {
     const sides = chain.map((side) => side ?? this.last);
+    // A line that starts with "=" may go on from the whole expression, past a sum on the side.
+    if (!chain[0] && evaluate(sides[1] as Formula)?.equals(this.asked.value)) sides[0] = this.asked.formula;
     const [value, ...others] = sides.map(evaluate);
     if (!value || others.includes(undefined)) return undefined;
-    // A line that starts with "=" may go on from the whole expression, past a sum on the side.
-    const resumes = !chain[0] && others.every((other) => other?.equals(this.result));
     this.last = sides.at(-1) as Formula;
-    if (!resumes && !others.every((other) => other?.equals(value))) return false;
-    const used = numeralsOf(sides[0] as Formula).map((numeral) => sizeOf(numeral.value));
-    if (resumes || used.every((size) => this.known.has(size) || this.aside.has(size)))
-      this.credit(resumes ? this.result : value, resumes ? Infinity : used.length, used);
+    if (!others.every((other) => other?.equals(value))) return false;
+    this.credit(sides[0] as Formula, value);
     return this.reached;
   }
 
-  private credit(value: Fraction, before: number, used: string[]): void {
-    const left = numeralsOf(this.last);
-    const isResult = value.equals(this.result);
-    if (this.operations === 0 && isResult && isFinished(this.last)) this.reached = 1;
-    if (left.length >= before && !(isResult && this.reached > 0)) return;
-    if (!this.useful.has(sizeOf(value))) {
-      if (used.every((size) => this.known.has(size))) this.aside.add(sizeOf(value));
+  private isMadeOf(formula: Formula, has: (size: string) => boolean): boolean {
+    return numeralsOf(formula).every(
+      (numeral) => has(sizeOf(numeral.value)) || (numeral.text.includes('/') && piecesOf(numeral).every(has)),
+    );
+  }
+
+  private credit(first: Formula, value: Fraction): void {
+    const { known, aside, useful, operations, last } = this;
+    const isResult = value.equals(this.asked.value);
+    if (!isResult && !useful.has(sizeOf(value))) {
+      if (this.isMadeOf(first, (size) => known.has(size))) aside.add(sizeOf(value));
       return;
     }
-    for (const numeral of left) {
+    if (!this.isMadeOf(first, (size) => known.has(size) || aside.has(size))) return;
+    const numerals = numeralsOf(last);
+    const isShorter = numerals.length < numeralsOf(first).length;
+    for (const numeral of numerals) {
       const size = sizeOf(numeral.value);
-      const places = this.useful.get(size) ?? [];
-      // The smallest part of that size is credited, so that a chance match with a larger one earns nothing.
-      const fresh =
-        this.known.has(size) && left.length > 1 ? [] : places.filter((part) => !this.found.includes(part));
-      this.found.push(...fresh.toSorted((a, b) => a.length - b.length).slice(0, 1));
-      (places.length > 0 ? this.known : this.aside).add(size);
+      const parts = useful.get(size) ?? [];
+      // Of several parts with one size, the smallest is credited first.
+      const [fresh] = parts.filter((part) => !this.found.includes(part)).sort((a, b) => a.length - b.length);
+      if (fresh && isShorter && (numerals.length === 1 || !known.has(size))) this.found.push(fresh);
+      (parts.length > 0 ? known : aside).add(size);
     }
-    const restated =
-      isResult &&
-      (this.covered() + before - 1 >= this.operations || this.useful.get(sizeOf(value))?.length === 1)
-        ? this.operations - (left.length - 1)
-        : 0;
-    const done = Math.max(this.covered(), restated) / this.operations;
-    this.reached = Math.max(
-      this.reached,
-      done < 1 || isFinished(this.last) ? done : 1 - 0.25 / this.operations,
+    const stepsFor = (formula: Formula): number => evaluationTrace(formula, this.method).length;
+    // A common denominator leaves as many numbers as before, and is still half a step.
+    const isNearer = isShorter || stepsFor(last) < stepsFor(first);
+    if (!isNearer) return;
+    const done = Math.max(
+      this.covered() + (isShorter ? 0 : 0.5),
+      isResult ? operations + 1 - numerals.length : 0,
     );
+    const isDone = isResult && isFinished(last);
+    this.reached = Math.max(this.reached, isDone ? 1 : Math.min(done, operations - 0.25) / operations);
   }
 
   /** The operations in those parts found that share no number. */
@@ -150,12 +158,12 @@ class Working {
 }
 
 /** A step is true if both sides have one value, and gets somewhere if it makes a useful value of known ones. */
-export function evaluationJudge(whole: Formula, result: Fraction): StepJudge {
+export function evaluationJudge(asked: Asked, method: Method): StepJudge {
   let working: Working | undefined;
   return (line) => {
     let verdict: ReturnType<StepJudge>;
     for (const chain of line.includes('=') ? chainsOf(withTimes(line)) : []) {
-      working ??= new Working(whole, result);
+      working ??= new Working(asked, method);
       verdict = working.judge(chain) ?? verdict;
       if (verdict === false) break;
     }

@@ -32,22 +32,11 @@ function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Ex
   return { text: negative ? `(${value})` : String(value), value, binding: 3 };
 }
 
-function grow(random: Random, limits: ExpressionLimits, operands: number, isFactor: boolean): Expression {
-  if (operands === 1) return number(random, limits, isFactor);
-  const operator = random.pick(limits.operators);
-  const binding = operator === '+' || operator === '-' ? 1 : 2;
-  const onLeft = random.int(1, operands - 1);
-  let left = grow(random, limits, onLeft, isFactor);
-  let right: Expression;
-  do right = grow(random, limits, operands - onLeft, isFactor || binding === 2);
-  while (operator === '/' && right.value.n === 0n);
-  if (operator === '-' && !limits.negatives && left.value.lt(right.value)) [left, right] = [right, left];
-  // Left as it is, "7 / 3" would be its own answer.
-  if (operator === '/' && limits.operands === 2) {
-    const value = left.value.mul(right.value);
-    left = { ...left, text: String(value), value };
-  }
+const bindingOf = (operator: Operator): number => (operator === '+' || operator === '-' ? 1 : 2);
 
+/** With the brackets that it needs. A divisor must not be 0. */
+export function joined(left: Expression, operator: Operator, right: Expression): Expression {
+  const binding = bindingOf(operator);
   const leftText = left.binding < binding ? `(${left.text})` : left.text;
   const rightText = right.binding <= binding ? `(${right.text})` : right.text;
   return {
@@ -55,6 +44,23 @@ function grow(random: Random, limits: ExpressionLimits, operands: number, isFact
     value: operate(operator, left.value, right.value) as Fraction,
     binding,
   };
+}
+
+function grow(random: Random, limits: ExpressionLimits, operands: number, isFactor: boolean): Expression {
+  if (operands === 1) return number(random, limits, isFactor);
+  const operator = random.pick(limits.operators);
+  const onLeft = random.int(1, operands - 1);
+  let left = grow(random, limits, onLeft, isFactor);
+  let right: Expression;
+  do right = grow(random, limits, operands - onLeft, isFactor || bindingOf(operator) === 2);
+  while (operator === '/' && right.value.n === 0n);
+  if (operator === '-' && !limits.negatives && left.value.lt(right.value)) [left, right] = [right, left];
+  // Left as it is, "7 / 3" would be its own answer.
+  if (operator === '/' && limits.operands === 2) {
+    const value = left.value.mul(right.value);
+    left = { ...left, text: String(value), value };
+  }
+  return joined(left, operator, right);
 }
 
 export function randomExpression(random: Random, limits: ExpressionLimits): Expression {

@@ -6,6 +6,7 @@ import type { Problem } from '../../schemas/rows.ts';
 import { Dropped } from '../../schemas/set-aside.ts';
 import type { Task } from '../../schemas/task.ts';
 import { parseOutput } from '../../schemas/validate.ts';
+import { jsonLine } from '../../store/spool.ts';
 import { lentModels } from './lent.ts';
 import { contentOf, type ProblemContent, type ProblemSetup } from './problems.ts';
 import type { AskModel } from './workers.ts';
@@ -18,9 +19,12 @@ export interface GenerateSetup extends ProblemSetup {
   roles: string[];
 }
 
+export type MadeProblem = ProblemContent & Pick<Problem, 'group_id' | 'difficulty'> & { kind?: string };
+
 /** What one candidate gives: its problems, or the reason that the task left it out. */
 export interface Generated {
-  group?: (ProblemContent & Pick<Problem, 'group_id' | 'difficulty'> & { kind?: string })[];
+  /** Each is a `MadeProblem` as JSON, which crosses threads and reaches a shard much faster than an object. */
+  group?: { id: string; json: string }[];
   dropped?: string;
 }
 
@@ -51,5 +55,10 @@ export async function generate(
     .map((data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup));
   const ids = group.map((problem) => problem.problem_id);
   const groupId = ids.length === 1 ? (ids[0] as string) : contentId(ids);
-  return { group: group.map((problem) => ({ ...problem, group_id: groupId, difficulty, kind })) };
+  return {
+    group: group.map((problem) => ({
+      id: problem.problem_id,
+      json: jsonLine(Object.assign(problem, { group_id: groupId, difficulty, kind }) satisfies MadeProblem),
+    })),
+  };
 }

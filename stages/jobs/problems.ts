@@ -62,7 +62,11 @@ function guideOf(task: Task, data: Options): GuideFields {
   return { trace, profile: { ...profile, estimated_complexity: complexity } };
 }
 
-export function contentOf(task: Task, data: Options, { promptOptions }: ProblemSetup): ProblemContent {
+export function contentOf(
+  task: Task,
+  data: Options,
+  { promptOptions }: Pick<ProblemSetup, 'promptOptions'>,
+): ProblemContent {
   const answer = task.answer?.(data) ?? null;
   return {
     problem_id: problemId(task, data),
