@@ -8,6 +8,14 @@ export { type Collected, type Damage, type GcOptions, gc, type Verified, verify 
 export { type Comparison, type DiffOptions, diff, type Flip, type PairedResult } from './diff.ts';
 export { type DryRun, dryRun, type PlannedStage } from './dry-run.ts';
 export { type QueryOptions, query, queryArrow, report, viewsSql } from './query.ts';
+export {
+  type Observation,
+  openEnvironment,
+  type ResetOptions,
+  type Stepped,
+  type TaskEnvironment,
+} from './environment.ts';
+export { type GeneratedProblem, type GenerateOptions, generate, generateBatches } from './generate.ts';
 export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';
 export type { ScoredRow } from './row-scorer.ts';
 export { type RunOptions, type RunResult, run } from './run.ts';

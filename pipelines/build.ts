@@ -13,6 +13,7 @@ import { ModelSet } from './model-set.ts';
 import { dateFor, firstStart, onDate, resumedBy } from './night.ts';
 import { checkOptions, type RunOptions } from './options.ts';
 import { planStages } from './plan.ts';
+import type { Loop } from './rounds/plan-loop.ts';
 import { StageRun } from './stage-run.ts';
 import { Stop } from './stop.ts';
 import { Pool } from './workers/pool.ts';
@@ -58,6 +59,8 @@ export class Build {
   readonly attempts: Attempts;
   readonly workers: Pool;
   readonly models: ModelSet;
+  /** The sources that work in rounds. */
+  loops = new Map<StageRun, Loop>();
 
   constructor(
     written: Pipeline,
@@ -97,7 +100,13 @@ export class Build {
 
   async plan(): Promise<void> {
     const { pipeline, stages, manifest, shards, workers, models, stop, note } = this;
-    await planStages(pipeline, stages, manifest, { shards, workers, models, note, stopped: stop.halted });
+    this.loops = await planStages(pipeline, stages, manifest, {
+      shards,
+      workers,
+      models,
+      note,
+      stopped: stop.halted,
+    });
     const resumed = resumedBy(shards.store, manifest);
     if (!resumed) return;
     const spent = models.goOnFrom(resumed.id, (resumed.resumes?.spent ?? 0) + totalsOf(resumed).cost);

@@ -1,12 +1,25 @@
 import type { Shard } from '../schemas/manifest.ts';
+import type { Built } from '../store/cache.ts';
+
+/** Follows the shards of one round of a source through the graph. */
+export interface Follower {
+  /** Says whether a unit's rows may go on now. */
+  arrive(stage: object, built: Built, place: number[]): boolean;
+  /** A stage has finished with one shard, well or badly. */
+  leave(stage: object): void;
+}
 
 /** A shard with its place among its stage's output. Shards finish in any order, and places put them back in line. */
 export interface Placed {
   shard: Shard;
   place: number[];
+  round?: Follower;
 }
 
-function comparePlaces({ place: a }: Placed, { place: b }: Placed): number {
+export function comparePlaces(
+  { place: a }: Pick<Placed, 'place'>,
+  { place: b }: Pick<Placed, 'place'>,
+): number {
   const at = a.findIndex((value, index) => value !== b[index]);
   return at < 0 ? 0 : (a[at] ?? 0) - (b[at] ?? 0);
 }

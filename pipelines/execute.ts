@@ -2,7 +2,9 @@ import pLimit from 'p-limit';
 import { atSetting } from '../schemas/errors.ts';
 import type { ShardStage, Slice, SourceStage, WholeStage } from '../stages/stage.ts';
 import type { ShardSet } from '../store/shards.ts';
+import type { Build } from './build.ts';
 import type { Placed } from './channel.ts';
+import { runRounds } from './rounds/run-rounds.ts';
 import type { StageRun } from './stage-run.ts';
 import type { Stop } from './stop.ts';
 
@@ -35,7 +37,7 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
     input: Slice['input'],
     part: number,
     parts: number,
-    place: number[],
+    { place, round }: Omit<Placed, 'shard'>,
     release: () => void,
   ): Promise<void> {
     stop.interrupted.throwIfAborted();
@@ -46,34 +48,31 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
       built = await run.build(key, (unit) => stage.build({ ...unit, input, part, parts, release }));
     }
     const step = stage.refine?.(built);
-    run.emit(step ? await run.cached([built.shards, step.key], step.build) : built, [...place, part]);
+    run.emit(step ? await run.cached([built.shards, step.key], step.build) : built, [...place, part], round);
   }
 
-  /** Resolves once the slice lets another start. */
-  const admit = (work: (release: () => void) => Promise<void>, pending: Set<Promise<void>>): Promise<void> =>
-    new Promise((release) => {
-      const done = open(() => atSetting(['stages', run.declared.name], () => work(release)))
-        .catch((error: unknown) => stop.absorb(error))
-        .finally(() => {
-          pending.delete(done);
-          release();
-        });
-      pending.add(done);
+  /** Resolves once the slice has ended. The next may start as soon as this one lets it. */
+  const admit = (work: (release: () => void) => Promise<void>): Promise<void> =>
+    new Promise((ended) => {
+      const start = (release: () => void): Promise<void> =>
+        open(() => atSetting(['stages', run.declared.name], () => work(release)))
+          .catch((error: unknown) => stop.absorb(error))
+          .finally(release)
+          .then(ended);
+      void starting(() => new Promise<void>(start));
     });
 
-  const pending = new Set<Promise<void>>();
-  const admitted: Promise<void>[] = [];
-  function schedule(from: number, { shard, place }: Placed): void {
+  const scheduled: Promise<void>[] = [];
+  function schedule(from: number, { shard, place, round }: Placed): void {
     const input: Slice['input'] = { shards: [shard], columns: run.inputs[from]?.record.columns ?? {} };
     // Slices are cut by the rows that they will give, never by the number of workers.
     const parts = stage.pacedRows
       ? Math.min(shard.rows, Math.ceil((shard.rows * (stage.fanOut ?? 1)) / stage.pacedRows))
       : 1;
-    for (let part = 0; part < parts; part++) {
-      admitted.push(
-        starting(() => admit((release) => runSlice(input, part, parts, [from, ...place], release), pending)),
-      );
-    }
+    const slices = Array.from({ length: parts }, (_, part) =>
+      admit((release) => runSlice(input, part, parts, { place: [from, ...place], round }, release)),
+    );
+    scheduled.push(Promise.all(slices).then(() => round?.leave(run)));
   }
 
   await Promise.all(
@@ -81,18 +80,25 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
       for await (const placed of input.output) schedule(from, placed);
     }),
   );
-  await Promise.all(admitted);
-  await Promise.all(pending);
+  await Promise.all(scheduled);
 }
 
 /** Runs all stages at once. Each takes up shards as they appear. It ends only when no work is under way, and never throws. */
-export async function execute(runs: readonly StageRun[], stop: Stop, workers: number): Promise<void> {
+export async function execute({
+  stages: runs,
+  loops,
+  shards,
+  stop,
+  workers: { size: workers },
+}: Build): Promise<void> {
   await Promise.all(
     runs.map(async (run) => {
       const { stage } = run;
+      const loop = loops.get(run);
       try {
         await atSetting(['stages', run.declared.name], async () => {
-          if (stage.mode === 'source') await runSource(run, stage);
+          if (stage.mode === 'source')
+            await (loop ? runRounds(run, stage, loop, shards, stop) : runSource(run, stage));
           if (stage.mode === 'each') await runEach(run, stage, stop, workers);
           if (stage.mode === 'export' && stage.prepare) await runEach(run, stage.prepare, stop, workers);
           if (stage.mode === 'all') await runWhole(run, stage, stop);

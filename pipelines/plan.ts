@@ -12,6 +12,7 @@ import { assertReportPath } from '../store/writable.ts';
 import { loadTask, loadUserStage } from './code/load-code.ts';
 import type { Pipeline } from './file/pipeline.ts';
 import type { ModelSet } from './model-set.ts';
+import { type Loop, planLoop } from './rounds/plan-loop.ts';
 import type { StageRun } from './stage-run.ts';
 
 export interface Services {
@@ -47,15 +48,16 @@ async function checkOutputs({ report, folder }: Pipeline, runs: readonly StageRu
   await atSetting(['report'], () => assertReportPath(path));
 }
 
-/** Finds every mistake that can be found without paying for a call, and leaves each run with its stage. */
+/** Finds every mistake that can be found without paying for a call, and leaves each run with its stage. Gives the sources' rounds. */
 export async function planStages(
   pipeline: Pipeline,
   runs: readonly StageRun[],
   manifest: Manifest,
   services: Services,
-): Promise<void> {
+): Promise<Map<StageRun, Loop>> {
   const { folder } = pipeline;
   const tasks = new Map<string, Promise<Code<Task>>>();
+  const loops = new Map<StageRun, Loop>();
   let sealed: Promise<Database> | undefined;
 
   const contextOf = (run: StageRun): StageContext => ({
@@ -104,8 +106,20 @@ export async function planStages(
       const plan = await stagePlanner(kind);
       run.stage = await atSetting(['stages', name], () => plan(settings, contextOf(run)));
     }
+    for (const run of runs) {
+      const {
+        name,
+        settings: { rounds },
+      } = run.declared;
+      if (rounds)
+        loops.set(
+          run,
+          await atSetting(['stages', name, 'rounds'], () => planLoop(rounds, run, runs, contextOf(run))),
+        );
+    }
     await checkOutputs(pipeline, runs);
     await checkGates(pipeline.gates, services.shards, manifest);
+    return loops;
   } finally {
     (await sealed)?.close();
   }

@@ -36,14 +36,14 @@ class Run {
 
   async complete(): Promise<RunResult> {
     const { build } = this;
-    const { stages, manifest, workers, models, stop } = build;
+    const { stages, manifest, models, stop } = build;
     const endWatch = this.watch();
     try {
       await build.plan();
       build.attempts.save();
       this.save();
       const saving = setInterval(() => this.guard(() => this.save()), SAVE_INTERVAL);
-      await execute(stages, stop, workers.size);
+      await execute(build);
       await models.settled();
       clearInterval(saving);
       await this.conclude().catch((error: unknown) => stop.absorb(error));
@@ -63,7 +63,8 @@ class Run {
     for (const run of stages) run.snapshot();
     manifest.notes.push(...notesOn(stages));
     manifest.results = await summarize(shards, manifest);
-    manifest.reason = stop.reason ?? tooManyFailures(stages, pipeline.maxFailureRate) ?? null;
+    const shortfall = manifest.limit === null ? stages.find((run) => run.shortfall)?.shortfall : undefined;
+    manifest.reason = stop.reason ?? tooManyFailures(stages, pipeline.maxFailureRate) ?? shortfall ?? null;
     const surveys = stop.interrupted.aborted ? undefined : await surveyExports(stages, manifest, note);
     if (manifest.reason) manifest.status = 'incomplete';
     else {

@@ -7,7 +7,7 @@ import { stageModuleUrl } from '../stages/index.ts';
 import type { Stage, Unit } from '../stages/stage.ts';
 import { type Built, findBuilt, saveBuilt } from '../store/cache.ts';
 import type { Store } from '../store/store.ts';
-import { Channel } from './channel.ts';
+import { Channel, type Follower } from './channel.ts';
 import { ownCodeHash } from './code/own-code.ts';
 import type { DeclaredStage } from './file/pipeline.ts';
 
@@ -32,6 +32,10 @@ export class StageRun {
   /** The keys that it has used since the run last saved them. */
   readonly usedKeys: string[] = [];
   hasLastingFailures = false;
+  /** In a dry run: units that were not built, or whose rows wait for calls. */
+  unknownUnits = 0;
+  /** For a source whose rounds ended short of their target: by how much. */
+  shortfall: string | undefined;
   private readonly baseKey: unknown;
   private planned: Stage | undefined;
 
@@ -160,11 +164,12 @@ export class StageRun {
   }
 
   /** Hands a unit's shards on to the stages that read from this one. */
-  emit(built: Built, place: number[]): void {
+  emit(built: Built, place: number[], round?: Follower): void {
+    if (round?.arrive(this, built, place) === false) return;
     addTally(this.record.tally, built.tally);
     this.record.rejects.push(...(built.rejects ?? []));
     for (const [index, shard] of built.shards.entries())
-      this.output.push({ shard, place: [...place, index] });
+      this.output.push({ shard, place: [...place, index], round });
   }
 
   snapshot(): StageRecord {

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { difficultySchema } from './difficulty.ts';
 import { EXPORT_FORMATS, exportOptionsSchema } from './export.ts';
+import { kindsSchema } from './kinds.ts';
 import { type ModelInput, samplingSchema, seconds } from './model.ts';
 import { sectionSchema } from './report.ts';
+import { loadRoundsSchema, roundsSchema } from './rounds.ts';
 import { selectionSchema } from './select.ts';
 
 const name = z
@@ -34,6 +36,8 @@ export const STAGE_SCHEMAS = {
     task,
     count: z.int().min(1),
     difficulty: difficultySchema.prefault('medium'),
+    kinds: kindsSchema.optional(),
+    rounds: roundsSchema.optional(),
     seed: seed.optional(),
     models: roles,
     options,
@@ -50,6 +54,7 @@ export const STAGE_SCHEMAS = {
     columns: z.record(z.string(), z.string()).default({}),
     group: z.string().optional(),
     decimal: z.enum(['point', 'comma']).optional(),
+    rounds: loadRoundsSchema.optional(),
     options,
     timeout,
     maxFailureRate,

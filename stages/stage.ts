@@ -2,6 +2,7 @@ import type { Answer, Model } from '../models/model.ts';
 import type { Columns } from '../schemas/columns.ts';
 import type { Manifest, Shard, StageRecord } from '../schemas/manifest.ts';
 import type { ModelSettings } from '../schemas/model.ts';
+import type { Order } from '../schemas/rounds.ts';
 import type { RowKind } from '../schemas/rows.ts';
 import type { Task } from '../schemas/task.ts';
 import type { UserStage } from '../schemas/user-stage.ts';
@@ -91,8 +92,12 @@ export interface Slice extends Unit {
 export interface SourceStage {
   mode: 'source';
   shape: Shape;
+  /** The most that it gives: rows, or in rounds, problems. */
   expected: number;
-  produce(): AsyncIterable<Built>;
+  /** Its own mix, where it has one to choose. */
+  mix?: Pick<Order, 'difficulty' | 'kinds'>;
+  /** Gives all its problems, or one round's. Each round goes on where the last ended. */
+  produce(order?: Order): AsyncIterable<Built>;
 }
 
 /** Turns each input shard into output shards, as soon as that shard exists. */

@@ -12,6 +12,8 @@ export interface Built<Detail = unknown> {
   /** The rows that were set aside, with their reasons. */
   rejects?: Shard[];
   tally: Tally;
+  /** For a source whose problems may have several rows each: how many there are. */
+  problems?: number;
   /** The worst kind of failure among its rows. A passing one is tried again by the next run. */
   failures?: 'passing' | 'lasting';
   replies?: Replies;

@@ -1,17 +1,14 @@
 import { z } from 'zod';
 import { defineTask } from '../../schemas/task.ts';
-import { type ExpressionLimits, exactText, OPERATORS, randomExpression } from './expressions.ts';
-import {
-  answerCheats,
-  ask,
-  boxed,
-  fingerprint,
-  goldOf,
-  instruction,
-  questionAnswer,
-  scoreAnswer,
-  tolerance,
-} from './question-answer.ts';
+import { exactText } from '../gym/calculator.ts';
+import { byMoves } from '../gym/interactive.ts';
+import { askedExpression, byOperations, evaluationTrace } from './evaluation.ts';
+import { evaluationJudge } from './evaluation-judge.ts';
+import { expressionMistakes } from './evaluation-mistakes.ts';
+import { evaluationMoves } from './evaluation-moves.ts';
+import { type ExpressionLimits, OPERATORS, randomExpression } from './expressions.ts';
+import { tolerance } from './question-answer.ts';
+import { exactInstruction, workedParts } from './worked.ts';
 
 const LEVELS: ExpressionLimits[] = [
   { operators: ['+', '-'], operands: 2, largest: 100, largestFactor: 10, negatives: false, places: 0 },
@@ -34,35 +31,23 @@ export default defineTask({
         .optional()
         .describe("Operators in place of the level's own"),
     },
-    prompt: {
-      instruction: instruction(
-        'Give the exact value, with any fraction in lowest terms. End your reply with "Answer:" and the value.',
-      ),
-    },
+    prompt: { instruction: exactInstruction },
     score: { tolerance },
   },
-  data: questionAnswer,
   generate(random, difficulty, { operators }) {
     const level = LEVELS[difficulty - 1] as ExpressionLimits;
     const expression = randomExpression(random, { ...level, operators: operators ?? level.operators });
-    return { question: `What is ${expression.text}?`, answer: exactText(expression) };
+    return {
+      question: `What is ${expression.text}?`,
+      answer: exactText(expression.value, expression.text.includes('.')),
+    };
   },
-  prompt: ask,
-  answer: (data) => goldOf(data).text,
-  fingerprint,
-  // Without lowest terms, "84/4" would answer "What is 84 / 4?".
-  score: (data, reply, { options }) =>
-    scoreAnswer(data, reply.text, { tolerance: options.tolerance, lowestTerms: true }),
-  weights: { correct: 1 },
-  policies: {
-    expert: (data) => boxed(goldOf(data).text),
-    random: (_, random) => boxed(String(random.int(-100, 100))),
-  },
-  cheats: {
-    ...answerCheats,
-    'restate the expression': {
-      reply: ({ question }) => boxed(question.replace(/^What is |\?$/g, '')),
-      atMost: 0,
-    },
-  },
+  ...workedParts({
+    read: askedExpression,
+    trace: ({ formula }) => evaluationTrace(formula, byOperations),
+    judge: (asked) => evaluationJudge(asked, byOperations),
+    mistakes: ({ formula }) => expressionMistakes(formula),
+    unknowns: 0,
+  }),
+  interactive: byMoves(evaluationMoves(byOperations)),
 });

@@ -1,5 +1,6 @@
 import Fraction from 'fraction.js';
 import type { Random } from '../../schemas/random.ts';
+import { operate } from '../gym/calculator.ts';
 
 export const OPERATORS = ['+', '-', '*', '/'] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -23,13 +24,6 @@ export interface Expression {
   binding: number;
 }
 
-const APPLY: Record<Operator, (left: Fraction, right: Fraction) => Fraction> = {
-  '+': (left, right) => left.add(right),
-  '-': (left, right) => left.sub(right),
-  '*': (left, right) => left.mul(right),
-  '/': (left, right) => left.div(right),
-};
-
 function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Expression {
   const scale = isFactor || limits.places === 0 ? 1 : 10 ** random.int(0, limits.places);
   const size = isFactor ? random.int(2, limits.largestFactor) : random.int(1, limits.largest * scale);
@@ -38,14 +32,27 @@ function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Ex
   return { text: negative ? `(${value})` : String(value), value, binding: 3 };
 }
 
+const bindingOf = (operator: Operator): number => (operator === '+' || operator === '-' ? 1 : 2);
+
+/** With the brackets that it needs. A divisor must not be 0. */
+export function joined(left: Expression, operator: Operator, right: Expression): Expression {
+  const binding = bindingOf(operator);
+  const leftText = left.binding < binding ? `(${left.text})` : left.text;
+  const rightText = right.binding <= binding ? `(${right.text})` : right.text;
+  return {
+    text: `${leftText} ${operator} ${rightText}`,
+    value: operate(operator, left.value, right.value) as Fraction,
+    binding,
+  };
+}
+
 function grow(random: Random, limits: ExpressionLimits, operands: number, isFactor: boolean): Expression {
   if (operands === 1) return number(random, limits, isFactor);
   const operator = random.pick(limits.operators);
-  const binding = operator === '+' || operator === '-' ? 1 : 2;
   const onLeft = random.int(1, operands - 1);
   let left = grow(random, limits, onLeft, isFactor);
   let right: Expression;
-  do right = grow(random, limits, operands - onLeft, isFactor || binding === 2);
+  do right = grow(random, limits, operands - onLeft, isFactor || bindingOf(operator) === 2);
   while (operator === '/' && right.value.n === 0n);
   if (operator === '-' && !limits.negatives && left.value.lt(right.value)) [left, right] = [right, left];
   // Left as it is, "7 / 3" would be its own answer.
@@ -53,22 +60,9 @@ function grow(random: Random, limits: ExpressionLimits, operands: number, isFact
     const value = left.value.mul(right.value);
     left = { ...left, text: String(value), value };
   }
-
-  const leftText = left.binding < binding ? `(${left.text})` : left.text;
-  const rightText = right.binding <= binding ? `(${right.text})` : right.text;
-  return {
-    text: `${leftText} ${operator} ${rightText}`,
-    value: APPLY[operator](left.value, right.value),
-    binding,
-  };
+  return joined(left, operator, right);
 }
 
 export function randomExpression(random: Random, limits: ExpressionLimits): Expression {
   return grow(random, limits, limits.operands, false);
-}
-
-/** A decimal where the problem has decimals and the value ends; otherwise a whole number or a fraction. */
-export function exactText({ text, value }: Expression): string {
-  const ends = 10n ** 12n % value.d === 0n;
-  return ends && text.includes('.') ? value.toString(12) : value.toFraction();
 }

@@ -100,17 +100,21 @@ async function describeStages(build: Build): Promise<PlannedStage[]> {
 }
 
 async function rehearseBuild(build: Build): Promise<DryRun> {
-  const { manifest, stop, workers } = build;
+  const { manifest, stop } = build;
   const stages = build.stages as RehearsedStage[];
   await build.plan();
   // Later notes would tell of failures that only the dry run has.
   const notes = [...manifest.notes];
+  for (const [source, { path }] of build.loops) {
+    (source as RehearsedStage).awaited = path;
+    for (const stage of path) (stage as RehearsedStage).isNeeded = true;
+  }
   for (const stage of stages.toReversed()) {
     stage.isNeeded ||= stage.record.models !== undefined;
     if (stage.isNeeded)
       for (const input of [...stage.inputs, ...stage.consulted]) (input as RehearsedStage).isNeeded = true;
   }
-  await execute(stages, stop, workers.size);
+  await execute(build);
   if (stop.fault) throw stop.fault.error;
   stop.halted.throwIfAborted();
   await surveyExports(stages, manifest, () => undefined);

@@ -69,8 +69,7 @@ export class Estimator {
     const rows = stage.mode === 'source' ? unseen : later + run.waitingRows;
 
     // A rollout's rows are shared out among its players, and every other stage asks each of its models about each row.
-    const players =
-      run.record.use === 'rollout' ? (run.declared.settings as { model?: string[] }).model?.length : 1;
+    const players = run.record.use === 'rollout' ? run.declared.settings.model?.length : 1;
     const isOneCall = run.record.use === 'rollout' && !run.record.columns.episode;
     const known = isOneCall
       ? undefined

@@ -33,12 +33,12 @@ export class RehearsedStage extends StageRun {
   readonly due = new Map<string, Due>();
   /** Rows that wait for one of those calls. */
   waitingRows = 0;
-  /** Units that were not built, or whose rows wait for calls. */
-  private unknown = 0;
+  /** For a source: the stages whose rows decide its later rounds. */
+  awaited: readonly StageRun[] = [];
 
   /** All of its rows are known. */
   get isSettled(): boolean {
-    return this.unknown === 0 && this.hasSettledInput;
+    return [this, ...this.awaited].every((stage) => stage.unknownUnits === 0) && this.hasSettledInput;
   }
 
   get hasSettledInput(): boolean {
@@ -68,7 +68,7 @@ export class RehearsedStage extends StageRun {
         0,
       );
     }
-    this.unknown++;
+    this.unknownUnits++;
     return { shards: [], tally: emptyTally() };
   }
 }

@@ -13,6 +13,7 @@ import {
   type StageName,
   userStageSchema,
 } from '../../schemas/pipeline.ts';
+import type { RoundsSettings } from '../../schemas/rounds.ts';
 import type { Benchmark } from '../../schemas/select.ts';
 import { parseSettings } from '../../schemas/validate.ts';
 import type { StageKind } from '../../stages/index.ts';
@@ -25,7 +26,14 @@ import { readSource, type Source } from './source.ts';
 export interface DeclaredStage {
   name: string;
   kind: StageKind;
-  settings: { use: string; from?: string[]; maxFailureRate?: number; decontaminate?: Benchmark[] };
+  settings: {
+    use: string;
+    from?: string[];
+    maxFailureRate?: number;
+    decontaminate?: Benchmark[];
+    model?: string[];
+    rounds?: RoundsSettings;
+  };
   /** Stages whose rows it looks at, and does not pass on. */
   consults: string[];
 }
@@ -147,7 +155,7 @@ async function resolvePipeline(source: Source, locating: Pipeline['locating']): 
 /** Each stage with a hash of its settings, in which its inputs are left out and its models stand for their names. */
 export function signedStages({ stages, shown }: Pipeline): AttemptedStage[] {
   return stages.map(({ name, settings }) => {
-    const { from: _, model = [], ...rest } = settings as DeclaredStage['settings'] & { model?: string[] };
+    const { from: _, model = [], ...rest } = settings;
     return {
       stage: name,
       signature: contentHash(JSON.stringify([rest, model.map((player) => shown.models[player])])),

@@ -5,6 +5,7 @@ import { contentId } from '../../schemas/hash.ts';
 import { columnKey } from '../../schemas/names.ts';
 import type { Options } from '../../schemas/options.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
+import { ROUND_COLUMN } from '../../schemas/rounds.ts';
 import { columnsFor } from '../../schemas/rows.ts';
 import { countReason, emptyTally, rowsIn } from '../../schemas/tally.ts';
 import { TOOL_COLUMNS } from '../../schemas/tools.ts';
@@ -18,6 +19,7 @@ import { SHARD_SIZE, type Stage, type StageContext, type Unit } from '../stage.t
 import type { TaskSetup } from '../task-setup.ts';
 import { Collector } from './collector.ts';
 import { OtherColumns } from './other-columns.ts';
+import { Portions } from './portions.ts';
 import { ProblemReader } from './problem-reader.ts';
 
 interface Loaded {
@@ -35,33 +37,14 @@ function groupId(cell: unknown): string | undefined {
   return label === null || label === '' ? undefined : contentId(label);
 }
 
-/** The first problems of what was loaded, for `--limit`. */
-async function firstProblems(all: Built<Loaded>, limit: number, context: StageContext): Promise<Built> {
-  const { columns, problems } = all.detail as Loaded;
-  const shards = [];
-  let wanted = limit;
-  for (const [index, shard] of all.shards.entries()) {
-    if (wanted <= 0) break;
-    const rows = context.shards.relation({ shards: [shard], columns });
-    const last = `select max(ordinal) from (select distinct ordinal from ${rows} order by ordinal limit ${wanted})`;
-    const cut = async (): Promise<Built> => ({
-      shards: await context.shards.write(`select * from ${rows} where ordinal <= (${last})`),
-      tally: emptyTally(),
-    });
-    shards.push(
-      ...((problems[index] ?? 0) <= wanted ? [shard] : (await context.cached([shard, wanted], cut)).shards),
-    );
-    wanted -= problems[index] ?? 0;
-  }
-  const tally = structuredClone(all.tally);
-  tally.kept = shards.reduce((sum, shard) => sum + shard.rows, 0);
-  countReason(tally, {
-    fate: 'dropped',
-    reason: 'past --limit',
-    count: all.tally.kept - tally.kept,
-    examples: [],
-  });
-  return { ...all, shards, tally };
+/** Some of what was loaded. The first portion also accounts for the rows that were set aside. */
+function portionOf(all: Built, taken: Pick<Built, 'shards' | 'problems'>, isFirst: boolean): Built {
+  const kept = taken.shards.reduce((sum, shard) => sum + shard.rows, 0);
+  return {
+    ...(isFirst && all),
+    ...taken,
+    tally: { ...(isFirst ? structuredClone(all.tally) : emptyTally()), kept },
+  };
 }
 
 /** Reads problems from users' files, or from rows in the pipeline itself. */
@@ -99,7 +82,11 @@ export async function planFiles(
 
   async function build(unit: Unit): Promise<Built<Loaded>> {
     const ledger = new Ledger(shards);
-    const others = new OtherColumns(used, replies, Object.keys(setup.task.adds ?? {}));
+    const others = new OtherColumns(
+      used,
+      replies,
+      Object.keys({ ...setup.task.adds, ...setup.guideColumns }),
+    );
     const collector = new Collector(shards, ledger, setup.task.shardSize ?? SHARD_SIZE);
     for (const [batches, isAllText] of sources()) {
       const fieldsOf = (cells: Options, place: string): Options => {
@@ -117,6 +104,7 @@ export async function planFiles(
     const columns = {
       ...columnsFor('problems'),
       ...(collector.usesTools && { tool_use: TOOL_COLUMNS.tool_use }),
+      ...setup.guideColumns,
       ...others.columns,
     };
     const written = await collector.write(columns, { origin, task: setup.task.name });
@@ -161,16 +149,40 @@ export async function planFiles(
   ];
   // The whole file is read while planning: its columns are needed, and its mistakes must be found before any call.
   const all = await atSetting([listed ? 'rows' : 'path'], () => context.cached(key, build));
-  const built = context.limit === undefined ? all : await firstProblems(all, context.limit, context);
-  const { columns, repeats, names } = all.detail as Loaded;
+  const { columns, problems, repeats, names } = all.detail as Loaded;
   setup.columns = [...names, ...Object.keys(settings.columns)];
-  return {
+  if (settings.rounds && Object.keys(columns).some((name) => name.toLowerCase() in ROUND_COLUMN))
+    throw settingError(
+      ['rounds'],
+      'They add the column "round", which the file already has. Rename it there.',
+    );
+  const portions = new Portions(all.shards, problems, columns, context);
+  const { limit = Infinity } = context;
+  const source = {
     mode: 'source',
     view: 'problems',
-    shape: { kind: 'problems', columns, origins: { [origin]: setup }, repeats },
-    expected: built.tally.kept,
-    async *produce() {
-      yield built;
+    shape: {
+      kind: 'problems',
+      columns: { ...columns, ...(settings.rounds && ROUND_COLUMN) },
+      origins: { [origin]: setup },
+      repeats,
+    },
+  } as const;
+  const whole = settings.rounds ? undefined : portionOf(all, await portions.take(limit), true);
+  if (whole)
+    countReason(whole.tally, {
+      fate: 'dropped',
+      reason: 'past --limit',
+      count: all.tally.kept - whole.tally.kept,
+      examples: [],
+    });
+  return {
+    ...source,
+    expected: whole?.tally.kept ?? Math.min(portions.total, limit),
+    async *produce(order) {
+      yield order
+        ? portionOf(all, await portions.take(order.count, order.round), order.round === 1)
+        : (whole as Built);
     },
   };
 }

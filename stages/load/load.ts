@@ -13,7 +13,7 @@ export const plan: PlanStage<SettingsOf<'load'>> = async (settings, context) => 
       'Give one of "path" (files), "rows" (a list in this file) and "from" (a stage whose replies hold problems).',
     );
   }
-  const idle = (settings.from ? (['group', 'decimal'] as const) : (['list'] as const)).find(
+  const idle = (settings.from ? (['group', 'decimal', 'rounds'] as const) : (['list'] as const)).find(
     (key) => settings[key],
   );
   if (idle) throw settingError([idle], `It has no meaning beside "${given[0]}". Remove it.`);
