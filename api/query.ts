@@ -1,17 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Table } from 'apache-arrow';
 import { streamQuery, toObjects, type Workspace } from '../reports/query.ts';
-import { UsageError } from '../schemas/errors.ts';
 import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
 import { Database } from '../store/database.ts';
-import { namedRun, namedRuns } from '../store/run-names.ts';
+import { namedRuns } from '../store/run-names.ts';
 import { noRunsYet } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
 import type { RowBatch, Value } from '../store/values.ts';
 import { Views } from '../store/views.ts';
-import { assertReportPath } from '../store/writable.ts';
 
 export type { RowBatch, Value };
 
@@ -25,7 +23,7 @@ export interface QueryOptions {
 }
 
 /** Readers take no lock and write nothing to the store, so they work beside a run and on a read-only copy. */
-async function openWorkspace(store: Store): Promise<Workspace> {
+export async function openWorkspace(store: Store): Promise<Workspace> {
   return { store, database: await Database.open({ spill: join(tmpdir(), `rollmill-${randomUUID()}`) }) };
 }
 
@@ -78,21 +76,4 @@ export async function queryArrowFile(sql: string, options: QueryOptions = {}): P
 /** Every run in the store, oldest first. */
 export function listRuns(options: Omit<QueryOptions, 'run'> = {}): (Manifest & RunTotals)[] {
   return namedRuns(new Store(options.store), 'all', options).map((run) => ({ ...run, ...totalsOf(run) }));
-}
-
-/** Writes a run's HTML report, and gives its path. */
-export async function report(options: QueryOptions & { out?: string } = {}): Promise<string> {
-  if (options.run === 'all')
-    throw new UsageError('A report covers one run. Give its id, which "rollmill runs" lists.');
-  const store = new Store(options.store);
-  const run = namedRun(store, options.run ?? 'latest', options);
-  const path = resolve(options.out ?? 'report.html');
-  assertReportPath(path);
-  const workspace = await openWorkspace(store);
-  try {
-    await (await import('../reports/html/report.ts')).writeReport(workspace, run, path);
-    return path;
-  } finally {
-    workspace.database.close();
-  }
 }

@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { checkGates } from '../reports/gates.ts';
+import { checkSections } from '../reports/sections.ts';
 import { atSetting, settingError } from '../schemas/errors.ts';
 import type { Manifest } from '../schemas/manifest.ts';
 import type { Task } from '../schemas/task.ts';
@@ -106,6 +107,7 @@ export async function planStages(
     }
     await checkOutputs(pipeline, runs);
     await checkGates(pipeline.gates, services.shards, manifest);
+    await checkSections(pipeline.sections, services.shards, manifest);
   } finally {
     (await sealed)?.close();
   }

@@ -1,4 +1,5 @@
-import { type QueryOptions, report } from '../../api/query.ts';
+import type { QueryOptions } from '../../api/query.ts';
+import { report } from '../../api/report.ts';
 import { EXIT } from '../exit-codes.ts';
 import { print } from '../output.ts';
 

@@ -30,7 +30,7 @@ async function taskSection({ title, note, sql, bars = [] }: ReportSection, ask: 
   try {
     const rows = await ask<Row>(`select * from ${subquery(sql)} limit ${MAX_ROWS}`);
     const names = Object.keys(rows[0] ?? {}).filter((name) => name !== 'provider');
-    const columns = names.map((name) => columnOf(name, rows, bars));
+    const columns = names.map((name) => columnOf(name, rows, [bars].flat()));
     return (
       rows.length > 0 &&
       section(title, sql, [note && html`<p class="soft">${note}</p>`, table(rows, columns)])
