@@ -1,4 +1,4 @@
-// Compiles the source, copies the ready-made pipelines, and records what each module's code hashes to.
+// Compiles the source, copies the files that are no code, and records what each module's code hashes to.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -7,7 +7,11 @@ import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
 
 rmSync('dist', { recursive: true, force: true });
-execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+for (const project of ['.', 'reports/html/browser'])
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', project], {
+    stdio: 'inherit',
+  });
+for (const sheet of globSync('reports/html/browser/*.css')) cpSync(sheet, `dist/${sheet}`);
 cpSync('pipelines/ready-made', 'dist/pipelines/ready-made', { recursive: true });
 chmodSync('dist/cli/main.js', 0o755);
 

@@ -1,59 +1,103 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { writeAtomically } from '../../schemas/atomic-file.ts';
-import { type Manifest, totalsOf } from '../../schemas/manifest.ts';
-import { rowsIn } from '../../schemas/tally.ts';
-import { formatCount, formatDollars, formatDuration } from '../../schemas/text.ts';
-import { queryRun, type Workspace } from '../query.ts';
-import { type Content, html, type Markup, table } from './markup.ts';
-import { type Ask, countColumn, rewardSections } from './rewards.ts';
-import { sampleSection } from './samples.ts';
-import { STYLE } from './style.ts';
-import { taskSections } from './task-sections.ts';
+import type { Manifest } from '../../schemas/manifest.ts';
+import type { Workspace } from '../query.ts';
+import { summarize } from '../summary.ts';
+import { type Change, changeOf } from './change.ts';
+import { part, queryFailure, type Subject } from './figure.ts';
+import { type Content, html, Markup, render } from './markup.ts';
+import { addedSections } from './parts/added.ts';
+import { usage } from './parts/cost.ts';
+import { byLength, errorTypes, noSignal } from './parts/diagnosis.ts';
+import { sinceLastRun } from './parts/moves.ts';
+import { failures, gates, heading } from './parts/overview.ts';
+import { pipeline } from './parts/pipeline.ts';
+import { byDifficulty, criteria, overall, passAtK } from './parts/rewards.ts';
+import { trends } from './parts/trends.ts';
+import { transcripts } from './transcripts/browser.ts';
+import { note, shortName } from './words.ts';
 
-function heading(run: Manifest): Markup {
-  const { calls, reused, cost, failed } = totalsOf(run);
-  const fact = (title: string, value: Content): Markup => html`<div><dt>${title}</dt><dd>${value}</dd></div>`;
-  const gates = run.gates.map(
-    ({ name, passed, detail }) =>
-      html`<p><b class="${passed ? 'good' : 'bad'}">Gate ${passed ? 'passed' : 'failed'}:</b> ${name}${detail && ` (${detail})`}</p>`,
+/** The file stays under 10 MB. Transcripts get what the rest leaves of this, and no more than they need. */
+const MAX_BYTES = 9_000_000;
+const MAX_TRANSCRIPT_BYTES = 5_000_000;
+
+const SHEETS = ['page.css', 'charts.css', 'transcripts.css', 'narrow.css'];
+
+type Part = [id: string, title: string, content: Content];
+
+const asset = (name: string): string => readFileSync(new URL(`./browser/${name}`, import.meta.url), 'utf8');
+const allowed = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+
+/** A run that never ended has no means yet, and one that was freed has no files to open. */
+async function readable(workspace: Workspace, run: Manifest): Promise<Manifest> {
+  if (run.freed)
+    return { ...run, stages: run.stages.map((stage) => ({ ...stage, shards: [], rejects: [] })) };
+  return run.results.length > 0 ? run : { ...run, results: await summarize(workspace, run) };
+}
+
+/** Queries share the database's views, so they take turns. */
+async function inTurn(
+  subject: Subject,
+  figures: ((subject: Subject) => Promise<Content>)[],
+): Promise<Content> {
+  const drawn: Content[] = [];
+  for (const figure of subject.run.freed ? [] : figures) drawn.push(await figure(subject));
+  return drawn;
+}
+
+async function rewards(subject: Subject): Promise<Content> {
+  const { results, stages } = subject.run;
+  if (results.length > 0) return [overall(subject), await inTurn(subject, [byDifficulty, passAtK, criteria])];
+  return note(
+    stages.some(({ view }) => view === 'results')
+      ? 'This run scored no rollouts.'
+      : 'This pipeline has no score stage.',
   );
-  return html`<h1>${run.pipeline}</h1>
-    <p class="soft">Run ${run.id}, started ${run.started.slice(0, 16).replace('T', ' ')} UTC, took ${formatDuration(run.seconds)}${run.limit !== null && `, limited to ${run.limit} problems a source`}</p>
-    <dl class="facts">
-      ${fact('Status', html`<span class="${run.status === 'complete' ? 'good' : 'bad'}">${run.status.replace('_', ' ')}</span>`)}
-      ${fact('Calls made', formatCount(calls))}${fact('Replies reused', formatCount(reused))}
-      ${fact('Cost', formatDollars(cost))}${fact('Failed rows', formatCount(failed))}
-    </dl>
-    ${run.reason && html`<p class="bad">${run.reason}</p>`}${gates}${run.notes.map((note) => html`<p>${note}</p>`)}`;
 }
 
-function stageSection({ stages }: Manifest): Markup {
-  return html`<h2>Stages</h2>${table(stages, [
-    {
-      title: 'Stage',
-      cell: ({ name, use }) => html`<span class="name">${name} <span class="tag">${use}</span></span>`,
-    },
-    countColumn('Rows in', ({ tally }) => rowsIn(tally)),
-    countColumn('Kept', ({ tally }) => tally.kept),
-    countColumn('Dropped', ({ tally }) => tally.dropped),
-    countColumn('Failed', ({ tally }) => tally.failed),
-    {
-      title: 'Reasons',
-      cell: ({ tally }) =>
-        tally.reasons.map(
-          ({ fate, reason, count }) => html`<div>${formatCount(count)} ${fate}: ${reason}</div>`,
-        ),
-    },
-  ])}`;
-}
+export async function writeReport(workspace: Workspace, given: Manifest, path: string): Promise<void> {
+  const run = await readable(workspace, given);
+  const subject = { workspace, run };
+  let [change, changeFailure]: [Change?, Markup?] = [];
+  try {
+    change = await changeOf(subject);
+  } catch (error) {
+    changeFailure = queryFailure(error);
+  }
+  const parts: Part[] = [
+    ['gates', 'Gates', gates(run)],
+    ['change', 'Since the last run', change ? sinceLastRun(change, run) : changeFailure],
+    ['failures', 'Failures', failures(run)],
+    ['pipeline', 'Pipeline', pipeline(run)],
+    ['rewards', 'Rewards', await rewards(subject)],
+    ['sections', 'For this pipeline', await inTurn(subject, [addedSections])],
+    [
+      'diagnosis',
+      'Diagnosis',
+      run.results.length > 0 && (await inTurn(subject, [errorTypes, byLength, noSignal])),
+    ],
+    ['cost', 'Cost', await inTurn(subject, [usage])],
+    ['trends', 'Trends', await trends(subject)],
+  ];
+  const room = Math.min(MAX_TRANSCRIPT_BYTES, MAX_BYTES - Buffer.byteLength(render(parts)));
+  parts.push([
+    'transcripts',
+    'Transcripts',
+    !run.freed && (await transcripts(subject, change, room).catch(queryFailure)),
+  ]);
 
-/** One HTML file with no script and nothing to fetch. */
-export async function writeReport(workspace: Workspace, run: Manifest, path: string): Promise<void> {
-  const ask: Ask = (sql) => queryRun(workspace, run, sql);
+  const shown = parts.filter(([, , content]) => render(content) !== '');
+  const [style, script] = [SHEETS.map(asset).join(''), asset('filters.js')];
+  const policy = `default-src 'none'; style-src ${allowed(style)}; script-src ${allowed(script)}; base-uri 'none'; form-action 'none'`;
   const page = html`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${run.pipeline}: rollmill report</title><style>${STYLE}</style></head>
-<body>${heading(run)}${await rewardSections(ask, await taskSections(run, ask))}${stageSection(run)}${await sampleSection(run, ask)}</body></html>
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<title>${shortName(run.pipeline)}: rollmill report</title><style>${new Markup(style)}</style></head>
+<body>${heading(run, change)}<nav>${shown.map(([id, title]) => html`<a href="#${id}">${title}</a>`)}</nav>
+<main>${shown.map((one) => part(...one))}</main>
+<footer class="soft small">Built by rollmill ${run.versions.rollmill}.</footer>
+<script type="module">${new Markup(script)}</script></body></html>
 `;
   writeAtomically(path, page.text);
 }

@@ -1,0 +1,7 @@
+import type { Content } from '../markup.ts';
+
+export interface Column<Row> {
+  title: string;
+  kind: 'name' | 'text' | 'number' | 'chart';
+  cell(row: Row): Content;
+}

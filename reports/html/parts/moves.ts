@@ -1,0 +1,136 @@
+import { showSetting } from '../../../schemas/changes.ts';
+import type { Manifest } from '../../../schemas/manifest.ts';
+import { formatCount, plural } from '../../../schemas/text.ts';
+import { quoteText } from '../../../store/sql.ts';
+import type { Change, Move, Verdict } from '../change.ts';
+import { differenceMeter } from '../charts/bars.ts';
+import { table } from '../charts/table.ts';
+import { cutShort, MAX_TABLE_ROWS, placeIn, sqlBlock } from '../figure.ts';
+import { type Content, html, joined } from '../markup.ts';
+import {
+  decimal,
+  isNumber,
+  moment,
+  note,
+  playerName,
+  shortName,
+  signed,
+  soft,
+  type Tone,
+  tag,
+} from '../words.ts';
+
+export const VERDICT_WORDS: Record<Verdict, [text: string, tone: Tone]> = {
+  drop: ['Real drop', 'bad'],
+  gain: ['Real gain', 'good'],
+  maybeDrop: ['Possible drop', 'warn'],
+  maybeGain: ['Possible gain', 'warn'],
+  rescored: ['Scoring changed', 'warn'],
+  unknown: ['Too little to tell', 'soft'],
+  noise: ['Within noise', 'soft'],
+  same: ['No change', 'soft'],
+};
+
+/** Rows past these are folded away, so that the rest of the page stays in reach. */
+const MOVES_IN_VIEW = 8;
+const MAX_LISTED = 20;
+
+function basis({ paired, scoring }: Move): Content {
+  const unscored = paired ? paired.unscoredA + paired.unscoredB : 0;
+  const facts = [
+    paired ? `${formatCount(paired.shared)} paired` : 'means, not paired',
+    paired && paired.onlyA > 0 && `${formatCount(paired.onlyA)} new`,
+    paired && paired.onlyB > 0 && `${formatCount(paired.onlyB)} gone`,
+    paired &&
+      unscored > 0 &&
+      `unscored: ${formatCount(paired.unscoredB)} then, ${formatCount(paired.unscoredA)} now`,
+    scoring.length > 0 && `differs in ${scoring.join(', ')}`,
+  ];
+  return html`<div class="soft small">${joined(facts, ' · ')}</div>`;
+}
+
+function flips({ paired, now }: Move): Content {
+  const link = (kind: 'worse' | 'better'): Content =>
+    !!paired?.[kind] &&
+    html`<a href="#transcripts" data-kind="${kind}" data-task="${now.task}" data-model="${now.model}">${formatCount(paired[kind])} ${kind}</a>`;
+  return joined([link('worse'), link('better')], ', ');
+}
+
+function moveTable(moves: Move[], reach: number, run: Manifest): Content {
+  const mean = (value: number | null): string => (isNumber(value) ? decimal(value) : 'none');
+  return table<Move>(moves, [
+    {
+      title: 'Model and task',
+      kind: 'name',
+      cell: ({ now, before }) => [
+        playerName(now),
+        before.model !== now.model && soft(` (was ${shortName(before.model)})`),
+        html`<div class="soft small">${placeIn(run)(now)}</div>`,
+      ],
+    },
+    {
+      title: 'Reward',
+      kind: 'number',
+      cell: (move) => [soft(`${mean(move.rewardBefore)} → `), mean(move.rewardNow)],
+    },
+    {
+      title: 'Difference',
+      kind: 'chart',
+      cell: ({ difference: value, margin, verdict }) =>
+        isNumber(value) &&
+        differenceMeter(signed(value), { value, margin }, reach, VERDICT_WORDS[verdict][1]),
+    },
+    { title: 'Verdict', kind: 'text', cell: (move) => [tag(...VERDICT_WORDS[move.verdict]), basis(move)] },
+    moves.some(({ paired }) => paired?.better || paired?.worse) && {
+      title: 'Problems flipped',
+      kind: 'text',
+      cell: flips,
+    },
+  ]);
+}
+
+function differences({ settings, changed, unpaired }: Change, run: Manifest): Content {
+  const items = [
+    ...settings.map(
+      ({ path, a, b }) =>
+        html`<code>${shortName(path)}</code> ${soft(`${showSetting(b)} →`)} ${showSetting(a)}`,
+    ),
+    ...changed.map((name) => `Changed: ${shortName(name)}`),
+    ...unpaired.map((cell) => [
+      cell.side === 'a' ? 'New: ' : 'No results now: ',
+      playerName(cell),
+      ` on ${placeIn(run)(cell)}`,
+    ]),
+  ];
+  if (items.length === 0) return note('Settings, files, code and models are the same.');
+  const rest = items.length - MAX_LISTED;
+  return html`<h3>What differs</h3><ul>${items.slice(0, MAX_LISTED).map((item) => html`<li>${item}</li>`)}${rest > 0 && html`<li>${plural(rest, 'more difference')}, which <code>rollmill diff</code> lists</li>`}</ul>`;
+}
+
+export function sinceLastRun(change: Change, run: Manifest): Content {
+  const { baseline, moves, pairedSql } = change;
+  const reach = Math.max(
+    0.05,
+    ...moves
+      .map(({ difference, margin }) => Math.abs(difference ?? 0) + Math.min(1, margin ?? 0))
+      .filter(isNumber),
+  );
+  const [first, rest] = [moves.slice(0, MOVES_IN_VIEW), moves.slice(MOVES_IN_VIEW, MAX_TABLE_ROWS)];
+  const hasMeans = moves.some(({ paired }) => !paired);
+  const meansSql = `select run, stage, task, model, reward, margin from metrics\nwhere run in (${quoteText(baseline.id)}, ${quoteText(run.id)}) order by stage, task, model, run`;
+  const why = baseline.freed || run.freed ? 'gc has freed the rows' : 'the runs share too few problems';
+  return html`<div class="figure">${[
+    note([
+      `Against run ${baseline.id} of ${moment(baseline.started)}${baseline.status === 'gates_failed' ? ', which failed a gate' : ''}. `,
+      moves.length > 0 &&
+        '“Real” means that the 95% interval excludes zero even after allowing for the number of rows here. ',
+      hasMeans && `Means are compared where ${why}, which shows only larger changes.`,
+    ]),
+    first.length > 0 && moveTable(first, reach, run),
+    rest.length > 0 &&
+      html`<details><summary>${plural(rest.length, 'more row')}</summary>${moveTable(rest, reach, run)}${moves.length > MAX_TABLE_ROWS && cutShort(MAX_TABLE_ROWS)}</details>`,
+    differences(change, run),
+    pairedSql && moves.some(({ paired }) => paired) && sqlBlock(pairedSql, 'all'),
+    hasMeans && sqlBlock(meansSql),
+  ]}</div>`;
+}

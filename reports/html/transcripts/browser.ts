@@ -1,0 +1,173 @@
+import { formatCount, plural, preview } from '../../../schemas/text.ts';
+import type { Change, Flipped } from '../change.ts';
+import { swatch } from '../charts/bars.ts';
+import { type Subject, sqlBlock } from '../figure.ts';
+import { type Content, html, joined, type Markup } from '../markup.ts';
+import { groupBy, note, shortName, soft, type Tone, tag, total } from '../words.ts';
+import { type Choice, choose, KINDS, type Kind } from './choose.ts';
+import { MAX_CHARACTERS, readSamples, type Sample } from './read.ts';
+import { field, OUTCOMES, outcomeOf, promptOf, sampleCard } from './sample.ts';
+
+/** For each problem: from this run, and from the last one if it flipped. */
+const [MAX_SAMPLES, MAX_EARLIER] = [24, 8];
+const LEAST_CHARACTERS = 60;
+
+const TONES: Partial<Record<Kind, Tone>> = { worse: 'bad', better: 'good', failed: 'warn' };
+
+interface Problem {
+  kind: Kind;
+  flips: Flipped[];
+  samples: [Sample, ...Sample[]];
+}
+
+const kindsOf = ({ kind, flips }: Problem): Kind[] => [...new Set([...flips.map((flip) => flip.kind), kind])];
+
+function problemItem(problem: Problem, most: number): Markup {
+  const { kind, flips, samples } = problem;
+  const [first] = samples;
+  const replies = samples.filter(({ rollout_id }) => rollout_id !== null);
+  const current = replies.filter(({ isEarlier }) => !isEarlier);
+  const asked = ({ system, messages }: Sample): string => JSON.stringify([system, messages]);
+  const flipsOf = (sample: Sample): Flipped[] =>
+    flips.filter((flip) => sample.model === (sample.isEarlier ? flip.earlierModel : flip.model));
+  const ownKind = kind === 'worse' || kind === 'better' ? [] : [kind];
+  const showsStage = new Set(current.map(({ stage }) => stage)).size > 1;
+  // What flipped comes first, with the last run's replies next to it.
+  const groups = groupBy(replies, (sample) => flipsOf(sample)[0]?.model ?? sample.model);
+  const ordered = [...groups.values()].sort(
+    (a, b) => total(b, (one) => flipsOf(one).length) - total(a, (one) => flipsOf(one).length),
+  );
+  const cards = ordered.flat().map((sample) =>
+    sampleCard(sample, {
+      kinds: [...flipsOf(sample).map((flip) => flip.kind), ...ownKind],
+      showsStage,
+      showsPrompt: asked(sample) !== asked(first),
+      most,
+    }),
+  );
+  const dots = [...groupBy(current, ({ model }) => model).values()].map(
+    (own) =>
+      html`<span>${own.map((sample) => swatch(outcomeOf(sample) === 'scored' ? 'dull' : OUTCOMES[outcomeOf(sample)]))}</span>`,
+  );
+  const tags = kindsOf(problem).map((one) => one !== 'unscored' && tag(KINDS[one], TONES[one]));
+  const facts = [
+    shortName(first.task),
+    first.difficulty !== null && `level ${first.difficulty}`,
+    `problem ${first.problem_id}`,
+    current.length < first.siblings && `${current.length} of its ${formatCount(first.siblings)} rollouts`,
+  ];
+  return html`<details class="problem" data-task="${first.task}" data-level="${first.difficulty}"><summary><span class="line">${soft(shortName(first.task))} ${preview(first.messages.at(-1)?.content.ends ?? '', 160)}</span><span class="marks">${joined(tags, ' ')}<span class="dots">${dots}</span></span></summary><div class="soft small">${joined(facts, ' · ')}</div>${promptOf(first, most)}<dl>${field('gold answer', first.answer, most)}</dl><div class="samples">${cards}</div></details>`;
+}
+
+/** Each problem gets an equal share of the bytes that are left, and its texts are cut until it fits. */
+function fitted(problems: Problem[], bytes: number): Map<Problem, Markup> {
+  const shown = new Map<Problem, Markup>();
+  let left = bytes;
+  for (const [index, problem] of problems.entries()) {
+    let [most, item] = [MAX_CHARACTERS, problemItem(problem, MAX_CHARACTERS)];
+    // Few problems use up their share, so each may take twice that.
+    const share = Math.min(left, (2 * left) / (problems.length - index));
+    while (Buffer.byteLength(item.text) > share && most > LEAST_CHARACTERS) {
+      most = Math.floor(most / 2);
+      item = problemItem(problem, most);
+    }
+    if (Buffer.byteLength(item.text) > left) continue;
+    left -= Buffer.byteLength(item.text);
+    shown.set(problem, item);
+  }
+  return shown;
+}
+
+function filters(problems: Problem[]): Markup {
+  const samples = problems.flatMap((problem) => problem.samples);
+  function select(
+    name: string,
+    title: string,
+    values: (string | number | null)[],
+    text = shortName,
+  ): Content {
+    const options = [...new Set(values)].filter((value) => value !== null).map(String);
+    return (
+      options.length > 0 &&
+      new Set(values).size > 1 &&
+      html`<label>${title}<select name="${name}"><option value="">any</option>${options.sort().map((value) => html`<option value="${value}">${text(value)}</option>`)}</select></label>`
+    );
+  }
+  const scripted = new Set(
+    samples.filter(({ provider }) => provider === 'scripted').map(({ model }) => model),
+  );
+  const of = <Key extends keyof Sample>(key: Key): Sample[Key][] => samples.map((sample) => sample[key]);
+  return html`<div class="filters" hidden><label class="search">Search<input name="search" type="search" placeholder="in prompts and replies"></label>${[
+    select('kind', 'Problem', problems.flatMap(kindsOf), (kind) => KINDS[kind as Kind]),
+    select('task', 'Task', of('task')),
+    select('level', 'Difficulty', of('difficulty')),
+    select(
+      'model',
+      'Model',
+      of('model'),
+      (model) => `${shortName(model)}${scripted.has(model) ? ' (scripted)' : ''}`,
+    ),
+    select('outcome', 'Outcome', samples.map(outcomeOf)),
+    select('status', 'Status', of('status')),
+    select('error', 'Error type', of('error_type')),
+  ]}<output class="soft small"></output></div>`;
+}
+
+function howChosen(shown: Problem[], { counts }: Choice, change: Change | undefined): Content {
+  const all = total([...counts.values()], Number);
+  if (shown.length === all) return note(`All ${plural(all, 'problem')} of the run.`);
+  const shares = (Object.keys(KINDS) as Kind[]).map((kind) => {
+    const isFlip = kind === 'worse' || kind === 'better';
+    const found = isFlip
+      ? total(change?.moves ?? [], ({ paired }) => paired?.[kind] ?? 0)
+      : (counts.get(kind) ?? 0);
+    const taken = isFlip
+      ? total(shown, ({ flips }) => flips.filter((flip) => flip.kind === kind).length)
+      : shown.filter((problem) => problem.kind === kind).length;
+    return found > 0 && `${KINDS[kind]}: ${formatCount(taken)} of ${formatCount(found)}`;
+  });
+  return note([
+    `${formatCount(shown.length)} of the run's ${plural(all, 'problem')}: the largest flips, and a fixed random draw from each task, kind of problem and error type in turn. Rare kinds therefore look more common than they are (`,
+    joined(shares, '; '),
+    ').',
+  ]);
+}
+
+/** Some of the run's problems with their samples, in at most `bytes` of markup. */
+export async function transcripts(
+  subject: Subject,
+  change: Change | undefined,
+  bytes: number,
+): Promise<Content> {
+  const { workspace, run } = subject;
+  const choice = await choose(subject, change?.flipped ?? []);
+  if (!choice) return false;
+  const ids = choice.problems.map(({ problem_id }) => problem_id);
+  const flips = (change?.flipped ?? []).filter(({ problem_id }) => ids.includes(problem_id));
+  const favoured = flips.map(({ model }) => model);
+  const current = await readSamples(workspace, run, {
+    view: choice.view,
+    problems: ids,
+    favoured,
+    most: MAX_SAMPLES,
+  });
+  const earlier = await readSamples(workspace, change?.baseline ?? run, {
+    view: 'results',
+    problems: flips.map(({ problem_id }) => problem_id),
+    models: flips.map(({ earlierModel }) => earlierModel),
+    most: MAX_EARLIER,
+  });
+  const problems = choice.problems.map(({ problem_id, kind }): Problem => {
+    const isOwn = (row: { problem_id: string }): boolean => row.problem_id === problem_id;
+    const own = flips.filter(isOwn);
+    const before = earlier.filter(
+      (sample) => isOwn(sample) && own.some((flip) => flip.earlierModel === sample.model),
+    );
+    const samples = [...current.filter(isOwn), ...before.map((sample) => ({ ...sample, isEarlier: true }))];
+    return { kind, flips: own, samples: samples as Problem['samples'] };
+  });
+  const items = fitted(problems, bytes);
+  const rank = (problem: Problem): number => Object.keys(KINDS).indexOf(kindsOf(problem)[0] ?? problem.kind);
+  const shown = [...items.keys()].sort((a, b) => rank(a) - rank(b));
+  return html`<div class="figure">${howChosen(shown, choice, change)}${filters(shown)}<div class="problems">${shown.map((problem) => items.get(problem))}</div>${sqlBlock(choice.sql, run.id)}</div>`;
+}
