@@ -9,6 +9,7 @@ const NAMES = [
   'throughput',
   'slots',
   'rerun',
+  'report',
   'memory',
   'export',
   'dedupe',

@@ -55,8 +55,8 @@ export interface Change {
   pairedSql?: string;
 }
 
-/** Flipped problems to find in each direction, over all pairs. */
-const FLIPS = 20;
+/** Flipped problems to find in each direction: for one pair, and over all pairs. */
+const [FLIPS_EACH, FLIPS] = [20, 160];
 /** With fewer shared problems, where each run also has more of its own, the runs' means say more than the pairs. */
 const ENOUGH_SHARED = 30;
 
@@ -124,7 +124,7 @@ export async function changeOf(subject: Subject): Promise<Change | undefined> {
   const baseline = previousRun(workspace.store, run);
   if (!baseline) return undefined;
   const { pairs, unpaired } = pairCells({ run }, { run: baseline });
-  const each = Math.ceil(FLIPS / Math.max(1, pairs.length));
+  const each = Math.min(FLIPS_EACH, Math.ceil(FLIPS / pairs.length));
   const found =
     run.freed || baseline.freed ? undefined : await compare(workspace, { run }, { run: baseline }, each);
   const measured = pairs.map(([now, before], index) => {

@@ -18,4 +18,6 @@ export function html(parts: TemplateStringsArray, ...contents: Content[]): Marku
 
 /** The contents that are there, with a separator between them. */
 export const joined = (contents: readonly Content[], separator: Content): Content =>
-  contents.filter(Boolean).map((content, index) => [index > 0 && separator, content]);
+  contents
+    .filter((content) => render(content) !== '')
+    .map((content, index) => [index > 0 && separator, content]);

@@ -71,6 +71,7 @@ export async function writeReport(workspace: Workspace, given: Manifest, path: s
     ['failures', 'Failures', failures(run)],
     ['pipeline', 'Pipeline', pipeline(run)],
     ['rewards', 'Rewards', await rewards(subject)],
+    ['trends', 'Trends', await trends(subject)],
     ['sections', 'For this pipeline', await inTurn(subject, [addedSections])],
     [
       'diagnosis',
@@ -78,7 +79,6 @@ export async function writeReport(workspace: Workspace, given: Manifest, path: s
       run.results.length > 0 && (await inTurn(subject, [errorTypes, byLength, noSignal])),
     ],
     ['cost', 'Cost', await inTurn(subject, [usage])],
-    ['trends', 'Trends', await trends(subject)],
   ];
   const room = Math.min(MAX_TRANSCRIPT_BYTES, MAX_BYTES - Buffer.byteLength(render(parts)));
   parts.push([

@@ -33,6 +33,13 @@ export function decimal(value: number): string {
   return Math.abs(value) < 0.0005 ? value.toExponential(1) : value.toFixed(3);
 }
 
+/** How to show a column of numbers, so that small ones, such as costs, keep their digits. */
+export function formatFor(values: readonly number[]): (value: number) => string {
+  const largest = Math.max(...values.map(Math.abs));
+  if (!(largest > 1e-9 && largest < 0.01)) return decimal;
+  return (value) => value.toFixed(2 - Math.floor(Math.log10(largest)));
+}
+
 export const signed = (value: number): string => `${value >= 1e-12 ? '+' : ''}${decimal(value)}`;
 
 /** A share that is not all or nothing never rounds to either. */

@@ -44,8 +44,8 @@ function addFilters(bar: HTMLElement, list: HTMLElement): void {
     const shown = new Set(matching.slice(0, room));
     for (const problem of problems) problem.hidden = !shown.has(problem);
     more.hidden = matching.length <= room;
-    (bar.querySelector('output') as HTMLOutputElement).value =
-      `${matching.length} of these ${problems.length} match`;
+    (document.querySelector('output') as HTMLOutputElement).value =
+      `${matching.length} of ${problems.length} match`;
   }
 
   function restart(): void {

@@ -1,6 +1,6 @@
 import { formatCount } from '../../../schemas/text.ts';
 import { type Content, html, joined, type Markup } from '../markup.ts';
-import { decimal, isNumber, percent, soft, type Tone, total } from '../words.ts';
+import { decimal, formatFor, isNumber, percent, soft, type Tone, total } from '../words.ts';
 import type { Column } from './column.ts';
 import { type Scale, scaleOf } from './scale.ts';
 
@@ -34,7 +34,7 @@ export function barColumn<Row>(
   const hasMargins = estimates.some(({ margin }) => isNumber(margin));
   const room = hasMargins ? 1.2 : 1;
   const at = scaleOf([room * least, most > 1 || isTiny ? room * most : 1]);
-  const format = most > 1 && values.every(Number.isInteger) && !hasMargins ? formatCount : decimal;
+  const format = most > 1 && values.every(Number.isInteger) && !hasMargins ? formatCount : formatFor(values);
   function cell(row: Row): Content {
     const { value, margin } = estimateOf(row);
     if (!isNumber(value)) return soft('none');

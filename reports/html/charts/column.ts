@@ -2,6 +2,6 @@ import type { Content } from '../markup.ts';
 
 export interface Column<Row> {
   title: string;
-  kind: 'name' | 'text' | 'number' | 'chart';
+  kind: 'name' | 'text' | 'verdict' | 'number' | 'chart';
   cell(row: Row): Content;
 }

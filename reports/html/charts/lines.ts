@@ -21,9 +21,10 @@ export interface LineChart {
   by: string[];
   /** Rows with different headings are drawn apart. */
   headingOf?(row: Row): string;
-  xText?(row: Row): string;
+  xText?(row: Row, all: readonly Row[]): string;
   xTitle?: string;
   isLogarithmic?: boolean;
+  isFromZero?: boolean;
 }
 
 interface Point {
@@ -53,8 +54,8 @@ function xAxis(rows: readonly Row[], { x, xText, isLogarithmic }: LineChart): XA
   const measure = isLogarithmic ? Math.log2 : Number;
   const placeOf = (row: Row): number =>
     isNumeric ? measure(numberIn(row, x) ?? 0) : names.indexOf(textOf(row[x]));
-  const text =
-    xText ?? ((row) => (isNumeric ? tickText(numberIn(row, x) ?? 0) : preview(textOf(row[x]), 19)));
+  const text = (row: Row): string =>
+    xText?.(row, rows) ?? (isNumeric ? tickText(numberIn(row, x) ?? 0) : preview(textOf(row[x]), 19));
   const all = [...new Map(rows.map((row) => [placeOf(row), text(row)]))].sort(([a], [b]) => a - b);
   const [low, high] = [all[0]?.[0] ?? 0, all.at(-1)?.[0] ?? 0];
   const widest = Math.max(...all.map(([, label]) => label.length));
@@ -66,7 +67,7 @@ function xAxis(rows: readonly Row[], { x, xText, isLogarithmic }: LineChart): XA
 }
 
 /** The range of the points and their intervals. A huge interval is cut off, lest it flatten every line. */
-function yTicks(points: readonly Point[]): number[] {
+function yTicks(points: readonly Point[], isFromZero = false): number[] {
   const values = points.map(({ y }) => y);
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const slack = most - least || Math.abs(most);
@@ -76,7 +77,7 @@ function yTicks(points: readonly Point[]): number[] {
   ];
   const low = Math.max(floor, Math.min(...points.map(({ y, margin }) => y - margin)));
   const high = Math.min(ceiling, Math.max(...points.map(({ y, margin }) => y + margin)));
-  return roundTicks(low, high, most > 1 && values.every(Number.isInteger));
+  return roundTicks(isFromZero ? 0 : low, high, (most > 1 || isFromZero) && values.every(Number.isInteger));
 }
 
 function marks({ colour, points }: Line, across: XAxis, up: Scale): Markup {
@@ -114,13 +115,25 @@ function panel(
   return html`<figure class="panel"><figcaption><b>${title}</b><div class="legend">${legend}</div></figcaption><div class="plot"><svg role="img" aria-label="${title}">${grid}${labels}<text x="50%" y="100%" dy="34">${xTitle}</text>${lines.map((line) => marks(line, across, up))}</svg></div></figure>`;
 }
 
-function panels(heading: string, rows: Row[], y: string, chart: LineChart, models: string[]): Content {
-  const points = rows.flatMap((row) => {
+const pointsOf = (rows: readonly Row[], x: string, y: string): Point[] =>
+  rows.flatMap((row) => {
     const value = numberIn(row, y);
-    return isNumber(value) && row[chart.x] !== null
+    return isNumber(value) && row[x] !== null
       ? { row, y: value, margin: numberIn(row, marginName(y)) ?? 0 }
       : [];
   });
+
+function panels(
+  heading: string,
+  all: readonly Row[],
+  y: string,
+  chart: LineChart,
+  models: string[],
+): Content {
+  const everywhere = pointsOf(all, chart.x, y);
+  const points = everywhere.filter(({ row }) => (chart.headingOf?.(row) ?? '') === heading);
+  // Panels side by side invite comparison, so shares get one scale.
+  const areShares = everywhere.every((point) => point.y >= 0 && point.y <= 1);
   if (points.length === 0) return false;
   const groups = [...groupBy(points, ({ row }) => chart.by.map((name) => textOf(row[name])).join('\n'))];
   // A model has one colour all through the page, where there are enough to go round.
@@ -144,7 +157,7 @@ function panels(heading: string, rows: Row[], y: string, chart: LineChart, model
       points.map(({ row }) => row),
       chart,
     ),
-    yTicks(points),
+    yTicks(areShares ? everywhere : points, chart.isFromZero),
   ];
   const title = [heading, (chart.y.length > 1 || !heading) && titleOf(y)].filter(Boolean).join(': ');
   const draw = (some: Line[]): Markup => panel(title, some, across, ticks, chart.xTitle ?? titleOf(chart.x));
@@ -153,8 +166,8 @@ function panels(heading: string, rows: Row[], y: string, chart: LineChart, model
 
 /** Line charts, with their numbers in a table for those who cannot hover or see them. */
 export function lineCharts(rows: readonly Row[], chart: LineChart, { settings }: Manifest): Content {
-  const drawn = [...groupBy(rows, chart.headingOf ?? (() => ''))].flatMap(([heading, group]) =>
-    chart.y.map((y) => panels(heading, group, y, chart, Object.keys(settings.models))),
+  const drawn = [...new Set(rows.map(chart.headingOf ?? (() => '')))].flatMap((heading) =>
+    chart.y.map((y) => panels(heading, rows, y, chart, Object.keys(settings.models))),
   );
   const numbers = [
     rowsTable(rows.slice(0, MAX_TABLE_ROWS)),

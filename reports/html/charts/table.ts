@@ -1,7 +1,7 @@
 import { formatCount, preview } from '../../../schemas/text.ts';
 import type { Value } from '../../../store/values.ts';
 import { type Content, html, type Markup } from '../markup.ts';
-import { decimal, groupBy, isNumber, type Player, playerName, titleOf } from '../words.ts';
+import { formatFor, groupBy, isNumber, type Player, playerName, soft, titleOf } from '../words.ts';
 import { barColumn } from './bars.ts';
 import type { Column } from './column.ts';
 
@@ -47,7 +47,7 @@ export const marginName = (name: string): string => `${name}_margin`;
 
 export function labelIn(row: Row, name: string): Content {
   if (name === 'model') return playerName({ model: textOf(row.model), provider: textOf(row.provider) });
-  return preview(textOf(row[name]), 200);
+  return row[name] === null ? soft('none') : preview(textOf(row[name]), 200);
 }
 
 function columnOf(name: string, rows: readonly Row[], isBar: boolean): Column<Row> {
@@ -61,7 +61,7 @@ function columnOf(name: string, rows: readonly Row[], isBar: boolean): Column<Ro
   if (!values.every((value) => typeof value === 'number'))
     return { title, kind: name === 'model' ? 'name' : 'text', cell: (row) => labelIn(row, name) };
   const whole = /(^|_)(id|year|seed)$/.test(name) ? String : formatCount;
-  const format = values.every(Number.isInteger) ? whole : decimal;
+  const format = values.every(Number.isInteger) ? whole : formatFor(values);
   return { title, kind: 'number', cell: (row) => row[name] !== null && format(row[name] as number) };
 }
 

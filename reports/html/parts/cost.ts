@@ -7,7 +7,7 @@ import { type Player, soft } from '../words.ts';
 
 const USAGE = `select model, provider, count(*) as replies, sum(input_tokens) as input_tokens, sum(cached_tokens) as cached_tokens,
   sum(output_tokens) as output_tokens, sum(cost) as dollars, 1000 * avg(cost) as dollars_per_1000
-from rollouts where input_tokens is not null or cost is not null
+from rollouts where input_tokens is not null or cost > 0
 group by all order by dollars desc, model`;
 
 type Dollars = 'dollars' | 'dollars_per_1000';

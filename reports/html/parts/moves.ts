@@ -41,9 +41,7 @@ function basis({ paired, scoring }: Move): Content {
     paired ? `${formatCount(paired.shared)} paired` : 'means, not paired',
     paired && paired.onlyA > 0 && `${formatCount(paired.onlyA)} new`,
     paired && paired.onlyB > 0 && `${formatCount(paired.onlyB)} gone`,
-    paired &&
-      unscored > 0 &&
-      `unscored: ${formatCount(paired.unscoredB)} then, ${formatCount(paired.unscoredA)} now`,
+    paired && unscored > 0 && `unscored ${formatCount(paired.unscoredB)} → ${formatCount(paired.unscoredA)}`,
     scoring.length > 0 && `differs in ${scoring.join(', ')}`,
   ];
   return html`<div class="soft small">${joined(facts, ' · ')}</div>`;
@@ -52,8 +50,8 @@ function basis({ paired, scoring }: Move): Content {
 function flips({ paired, now }: Move): Content {
   const link = (kind: 'worse' | 'better'): Content =>
     !!paired?.[kind] &&
-    html`<a href="#transcripts" data-kind="${kind}" data-task="${now.task}" data-model="${now.model}">${formatCount(paired[kind])} ${kind}</a>`;
-  return joined([link('worse'), link('better')], ', ');
+    html`<a class="whole" href="#transcripts" data-kind="${kind}" data-task="${now.task}" data-model="${now.model}">${formatCount(paired[kind])} ${kind}</a>`;
+  return joined([link('worse'), link('better')], ' ');
 }
 
 function moveTable(moves: Move[], reach: number, run: Manifest): Content {
@@ -80,7 +78,7 @@ function moveTable(moves: Move[], reach: number, run: Manifest): Content {
         isNumber(value) &&
         differenceMeter(signed(value), { value, margin }, reach, VERDICT_WORDS[verdict][1]),
     },
-    { title: 'Verdict', kind: 'text', cell: (move) => [tag(...VERDICT_WORDS[move.verdict]), basis(move)] },
+    { title: 'Verdict', kind: 'verdict', cell: (move) => [tag(...VERDICT_WORDS[move.verdict]), basis(move)] },
     moves.some(({ paired }) => paired?.better || paired?.worse) && {
       title: 'Problems flipped',
       kind: 'text',
@@ -115,20 +113,26 @@ export function sinceLastRun(change: Change, run: Manifest): Content {
       .map(({ difference, margin }) => Math.abs(difference ?? 0) + Math.min(1, margin ?? 0))
       .filter(isNumber),
   );
-  const [first, rest] = [moves.slice(0, MOVES_IN_VIEW), moves.slice(MOVES_IN_VIEW, MAX_TABLE_ROWS)];
+  const moved = moves.filter(({ verdict }) => verdict !== 'same').length;
+  const inView = Math.min(MOVES_IN_VIEW, moves.length > 2 ? moved : moves.length);
+  const [first, rest] = [moves.slice(0, inView), moves.slice(inView, MAX_TABLE_ROWS)];
+  const restTitle =
+    moved > inView
+      ? plural(moves.length - inView, 'more row')
+      : `No change in ${plural(moves.length - inView, 'row')}`;
   const hasMeans = moves.some(({ paired }) => !paired);
   const meansSql = `select run, stage, task, model, reward, margin from metrics\nwhere run in (${quoteText(baseline.id)}, ${quoteText(run.id)}) order by stage, task, model, run`;
   const why = baseline.freed || run.freed ? 'gc has freed the rows' : 'the runs share too few problems';
   return html`<div class="figure">${[
     note([
       `Against run ${baseline.id} of ${moment(baseline.started)}${baseline.status === 'gates_failed' ? ', which failed a gate' : ''}. `,
-      moves.length > 0 &&
-        '“Real” means that the 95% interval excludes zero even after allowing for the number of rows here. ',
+      moved > 0 &&
+        'A change is “real” if its 95% interval still excludes zero when widened for the number of comparisons. ',
       hasMeans && `Means are compared where ${why}, which shows only larger changes.`,
     ]),
     first.length > 0 && moveTable(first, reach, run),
     rest.length > 0 &&
-      html`<details><summary>${plural(rest.length, 'more row')}</summary>${moveTable(rest, reach, run)}${moves.length > MAX_TABLE_ROWS && cutShort(MAX_TABLE_ROWS)}</details>`,
+      html`<details><summary class="soft small">${restTitle}</summary>${moveTable(rest, reach, run)}${moves.length > MAX_TABLE_ROWS && cutShort(MAX_TABLE_ROWS)}</details>`,
     differences(change, run),
     pairedSql && moves.some(({ paired }) => paired) && sqlBlock(pairedSql, 'all'),
     hasMeans && sqlBlock(meansSql),

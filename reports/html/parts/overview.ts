@@ -41,7 +41,8 @@ function gatesCard(run: Manifest): Markup {
 
 const movement = ({ now, rewardBefore, rewardNow }: Move): Content => [
   playerName(now),
-  ` on ${shortName(now.task)}: ${decimal(rewardBefore ?? 0)} → ${decimal(rewardNow ?? 0)}`,
+  ` on ${shortName(now.task)} `,
+  html`<span class="whole">${decimal(rewardBefore ?? 0)} → ${decimal(rewardNow ?? 0)}</span>`,
 ];
 
 function changeCard(change: Change | undefined, run: Manifest): Markup {
@@ -72,13 +73,8 @@ function costCard(run: Manifest, change: Change | undefined): Markup {
   const { budget } = run.settings;
   const [spent, earlier] = [spentBy(run), change ? spentBy(change.baseline) : 0];
   return card('Cost', 'pipeline', budget && spent > 0.9 * budget ? 'warn' : 'soft', formatDollars(spent), [
-    joined(
-      [
-        !!budget && `${percent(spent / budget)} of the ${formatDollars(budget)} budget`,
-        change && spent + earlier > 0 && `${formatDollars(earlier)} last run`,
-      ],
-      ' · ',
-    ),
+    !!budget && `${percent(spent / budget)} of the ${formatDollars(budget)} budget`,
+    change && spent + earlier > 0 && `Last run: ${formatDollars(earlier)}`,
     !!run.resumes?.spent && `${formatDollars(run.resumes.spent)} of it by earlier tries`,
     `${plural(calls, 'call')}, ${formatCount(reused)} reused`,
   ]);
@@ -94,15 +90,10 @@ function failuresCard(run: Manifest, change: Change | undefined): Markup {
     failed > 0 ? 'bad' : 'soft',
     failed > 0 ? plural(failed, 'row') : 'None',
     [
-      joined(
-        [
-          worst &&
-            failed > 0 &&
-            `${percent(ownFailures(worst.tally) / rowsIn(worst.tally))} of ${shortName(worst.name)}`,
-          change && `${formatCount(totalsOf(change.baseline).failed)} last run`,
-        ],
-        ' · ',
-      ),
+      worst &&
+        failed > 0 &&
+        `${percent(ownFailures(worst.tally) / rowsIn(worst.tally))} of the stage “${shortName(worst.name)}”`,
+      change && `Last run: ${formatCount(totalsOf(change.baseline).failed)}`,
       truncated > 0 && `${plural(truncated, 'reply', 'replies')} hit the token limit`,
     ],
   );
@@ -124,7 +115,6 @@ function notices(run: Manifest): Content {
       run.limit !== null && `This is a trial, limited to ${plural(run.limit, 'problem')} a source.`,
     ),
     notice('warn', run.freed && 'gc has freed the rows of this run. Only its counts and means are left.'),
-    run.notes.map((text) => notice('soft', text)),
   ];
 }
 
@@ -136,7 +126,7 @@ export function heading(run: Manifest, change: Change | undefined): Markup {
     run.resumes && `resumes ${run.resumes.run}`,
     run.settings.seed === 'date' && `seeded by ${run.date}`,
   ];
-  return html`<header><h1>${shortName(run.pipeline)} ${tag(...STATUS_WORDS[run.status])}</h1>${note(joined(facts, ' · '))}${notices(run)}<div class="cards">${gatesCard(run)}${changeCard(change, run)}${costCard(run, change)}${failuresCard(run, change)}</div></header>`;
+  return html`<header><h1>${shortName(run.pipeline)} ${tag(...STATUS_WORDS[run.status])}</h1>${note(joined(facts, ' · '))}${notices(run)}<div class="cards">${gatesCard(run)}${changeCard(change, run)}${costCard(run, change)}${failuresCard(run, change)}</div>${run.notes.map((text) => html`<p class="soft small">${text}</p>`)}</header>`;
 }
 
 export function gates(run: Manifest): Content {
@@ -158,7 +148,7 @@ export function failures({ stages }: Manifest): Content {
     .slice(0, MAX_REASONS)
     .map(
       ({ name, count, reason }) =>
-        html`<li>${tag(formatCount(count), 'bad')}<div><b>${shortName(name)}</b> ${soft(reason)}</div></li>`,
+        html`<li>${tag(formatCount(count), 'bad')}<div>${soft('in')} <b>${shortName(name)}</b>: ${reason}</div></li>`,
     );
   const more = reasons.length > MAX_REASONS && 'The pipeline below lists the other reasons. ';
   return (

@@ -1,5 +1,5 @@
 import type { Manifest, StageRecord } from '../../../schemas/manifest.ts';
-import { rowsIn } from '../../../schemas/tally.ts';
+import { ownFailures, rowsIn } from '../../../schemas/tally.ts';
 import { formatCount, formatDollars, formatDuration, plural, preview } from '../../../schemas/text.ts';
 import { stack } from '../charts/bars.ts';
 import { sqlBlock } from '../figure.ts';
@@ -62,9 +62,9 @@ function stageCard(stage: StageRecord, run: Manifest): Markup {
     { label: 'dropped', count: tally.dropped, colour: 'dull' },
     { label: 'failed', count: tally.failed, colour: 'bad' },
   ];
-  const reasons = tally.reasons.map(
-    ({ fate, reason, count }) => html`<li>${formatCount(count)} ${fate}: ${reason}</li>`,
-  );
+  const reasons = tally.reasons
+    .toSorted((a, b) => b.count - a.count)
+    .map(({ fate, reason, count }) => html`<li>${formatCount(count)} ${fate}: ${reason}</li>`);
   const exported = run.exports.find((record) => record.stage === name);
   const fate =
     exported &&
@@ -79,7 +79,7 @@ export function pipeline(run: Manifest): Content {
   const laid = junctions(run.stages);
   const lanes = 1 + Math.max(...laid.map(({ lane }) => lane));
   const rows = run.stages.map((stage, index) => {
-    const tone = stage.tally.failed > 0 ? 'bad' : stage.done ? 'c0' : 'dull';
+    const tone = ownFailures(stage.tally) > 0 ? 'bad' : stage.done ? 'c0' : 'dull';
     return html`<li>${rail(laid[index] as Junction, lanes, tone)}${stageCard(stage, run)}</li>`;
   });
   return html`<div class="figure"><ol class="flow">${rows}</ol>${sqlBlock(SQL, run.id)}</div>`;

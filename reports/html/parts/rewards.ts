@@ -17,7 +17,7 @@ import {
   type Subject,
   sqlBlock,
 } from '../figure.ts';
-import type { Content } from '../markup.ts';
+import { type Content, html } from '../markup.ts';
 import { groupBy, percent, shortName } from '../words.ts';
 
 /** Means that were kept in the manifest, so that they outlast the rows. */
@@ -157,5 +157,5 @@ export const criteria = (subject: Subject): Promise<Content> =>
     sql: CRITERIA,
     maxRows: MAX_POINTS,
     draw: (rows) =>
-      [...groupBy(rows, placeIn(subject.run))].map(([heading, group]) => criteriaTable(group, heading)),
+      html`<div class="panels">${[...groupBy(rows, placeIn(subject.run))].map(([heading, group]) => criteriaTable(group, heading))}</div>`,
   });

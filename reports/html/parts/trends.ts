@@ -7,11 +7,21 @@ import { modelLines } from './rewards.ts';
 
 const MAX_RUNS = 30;
 
+const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
+
+/** The day, and the time too if another run shares that day. */
+function startText({ run, started }: Row, all: readonly Row[]): string {
+  const time = textOf(started);
+  const isShared = all.some(
+    (other) => other.run !== run && textOf(other.started).startsWith(time.slice(0, 10)),
+  );
+  return `${MONTHS[Number(time.slice(5, 7)) - 1]} ${Number(time.slice(8, 10))}${isShared ? ` ${time.slice(11, 16)}` : ''}`;
+}
+
 export async function trends(subject: Subject): Promise<Content[]> {
   const { run } = subject;
   const upToNow = `pipeline = ${quoteText(run.pipeline)} and run <= ${quoteText(run.id)}`;
-  const xText = ({ started }: Row): string => textOf(started).slice(5, 16);
-  const axis = { x: 'run', xText, xTitle: 'Runs, by their start in UTC' };
+  const axis = { x: 'run', xText: startText, xTitle: 'Runs, by their start in UTC' };
   const rewards = await modelLines(
     subject,
     {
@@ -35,7 +45,9 @@ qualify rank() over (order by run desc) <= ${MAX_RUNS} order by run`,
     draw(rows) {
       const [spent] = ['dollars', 'calls_made'].filter((name) => rows.some((row) => row[name]));
       const y = [spent ?? [], rows.some((row) => row.failed_rows) ? 'failed_rows' : []].flat();
-      return rows.length > 1 && y.length > 0 && lineCharts(rows, { ...axis, y, by: [] }, run);
+      return (
+        rows.length > 1 && y.length > 0 && lineCharts(rows, { ...axis, y, by: [], isFromZero: true }, run)
+      );
     },
   });
   return [rewards, spending];

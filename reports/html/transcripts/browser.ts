@@ -14,6 +14,9 @@ const LEAST_CHARACTERS = 60;
 
 const TONES: Partial<Record<Kind, Tone>> = { worse: 'bad', better: 'good', failed: 'warn' };
 
+/** The squares beside a problem already show these. */
+const UNTAGGED: Kind[] = ['mixed', 'wrong', 'right', 'even', 'unscored'];
+
 interface Problem {
   kind: Kind;
   flips: Flipped[];
@@ -30,7 +33,7 @@ function problemItem(problem: Problem, most: number): Markup {
   const asked = ({ system, messages }: Sample): string => JSON.stringify([system, messages]);
   const flipsOf = (sample: Sample): Flipped[] =>
     flips.filter((flip) => sample.model === (sample.isEarlier ? flip.earlierModel : flip.model));
-  const ownKind = kind === 'worse' || kind === 'better' ? [] : [kind];
+
   const showsStage = new Set(current.map(({ stage }) => stage)).size > 1;
   // What flipped comes first, with the last run's replies next to it.
   const groups = groupBy(replies, (sample) => flipsOf(sample)[0]?.model ?? sample.model);
@@ -39,17 +42,17 @@ function problemItem(problem: Problem, most: number): Markup {
   );
   const cards = ordered.flat().map((sample) =>
     sampleCard(sample, {
-      kinds: [...flipsOf(sample).map((flip) => flip.kind), ...ownKind],
+      kinds: [...flipsOf(sample).map((flip) => flip.kind), kind],
       showsStage,
       showsPrompt: asked(sample) !== asked(first),
       most,
     }),
   );
-  const dots = [...groupBy(current, ({ model }) => model).values()].map(
-    (own) =>
-      html`<span>${own.map((sample) => swatch(outcomeOf(sample) === 'scored' ? 'dull' : OUTCOMES[outcomeOf(sample)]))}</span>`,
+  const dots = [...groupBy(current, ({ model }) => model)].map(
+    ([model, own]) =>
+      html`<span title="${shortName(model)}">${own.map((sample) => swatch(OUTCOMES[outcomeOf(sample)]))}</span>`,
   );
-  const tags = kindsOf(problem).map((one) => one !== 'unscored' && tag(KINDS[one], TONES[one]));
+  const tags = kindsOf(problem).map((one) => !UNTAGGED.includes(one) && tag(KINDS[one], TONES[one]));
   const facts = [
     shortName(first.task),
     first.difficulty !== null && `level ${first.difficulty}`,
@@ -97,7 +100,7 @@ function filters(problems: Problem[]): Markup {
     samples.filter(({ provider }) => provider === 'scripted').map(({ model }) => model),
   );
   const of = <Key extends keyof Sample>(key: Key): Sample[Key][] => samples.map((sample) => sample[key]);
-  return html`<div class="filters" hidden><label class="search">Search<input name="search" type="search" placeholder="in prompts and replies"></label>${[
+  return html`<div class="filters" hidden><label>Search<input name="search" type="search" ></label>${[
     select('kind', 'Problem', problems.flatMap(kindsOf), (kind) => KINDS[kind as Kind]),
     select('task', 'Task', of('task')),
     select('level', 'Difficulty', of('difficulty')),
@@ -110,7 +113,15 @@ function filters(problems: Problem[]): Markup {
     select('outcome', 'Outcome', samples.map(outcomeOf)),
     select('status', 'Status', of('status')),
     select('error', 'Error type', of('error_type')),
-  ]}<output class="soft small"></output></div>`;
+  ]}</div>`;
+}
+
+function key(problems: Problem[]): Markup {
+  const replies = problems.flatMap(({ samples }) => samples.filter(({ rollout_id }) => rollout_id !== null));
+  const squares = [...new Set(replies.map(outcomeOf))]
+    .sort()
+    .map((outcome) => html`<span>${swatch(OUTCOMES[outcome])}${outcome}</span>`);
+  return html`<div class="key soft small"><output></output><span class="dots">${squares.length > 0 && 'Samples:'}${squares}</span></div>`;
 }
 
 function howChosen(shown: Problem[], { counts }: Choice, change: Change | undefined): Content {
@@ -127,7 +138,7 @@ function howChosen(shown: Problem[], { counts }: Choice, change: Change | undefi
     return found > 0 && `${KINDS[kind]}: ${formatCount(taken)} of ${formatCount(found)}`;
   });
   return note([
-    `${formatCount(shown.length)} of the run's ${plural(all, 'problem')}: the largest flips, and a fixed random draw from each task, kind of problem and error type in turn. Rare kinds therefore look more common than they are (`,
+    `${formatCount(shown.length)} of the run's ${plural(all, 'problem')}: ${shown.some(({ flips }) => flips.length > 0) ? 'the largest flips, and ' : ''}a fixed random draw from each task, kind of problem and error type in turn. Rare kinds therefore look more common than they are (`,
     joined(shares, '; '),
     ').',
   ]);
@@ -142,7 +153,7 @@ export async function transcripts(
   const { workspace, run } = subject;
   const choice = await choose(subject, change?.flipped ?? []);
   if (!choice) return false;
-  const ids = choice.problems.map(({ problem_id }) => problem_id);
+  const ids = choice.problems;
   const flips = (change?.flipped ?? []).filter(({ problem_id }) => ids.includes(problem_id));
   const favoured = flips.map(({ model }) => model);
   const current = await readSamples(workspace, run, {
@@ -157,17 +168,17 @@ export async function transcripts(
     models: flips.map(({ earlierModel }) => earlierModel),
     most: MAX_EARLIER,
   });
-  const problems = choice.problems.map(({ problem_id, kind }): Problem => {
+  const problems = ids.map((problem_id): Problem => {
     const isOwn = (row: { problem_id: string }): boolean => row.problem_id === problem_id;
     const own = flips.filter(isOwn);
     const before = earlier.filter(
       (sample) => isOwn(sample) && own.some((flip) => flip.earlierModel === sample.model),
     );
     const samples = [...current.filter(isOwn), ...before.map((sample) => ({ ...sample, isEarlier: true }))];
-    return { kind, flips: own, samples: samples as Problem['samples'] };
+    return { kind: (samples[0] as Sample).kind, flips: own, samples: samples as Problem['samples'] };
   });
   const items = fitted(problems, bytes);
   const rank = (problem: Problem): number => Object.keys(KINDS).indexOf(kindsOf(problem)[0] ?? problem.kind);
   const shown = [...items.keys()].sort((a, b) => rank(a) - rank(b));
-  return html`<div class="figure">${howChosen(shown, choice, change)}${filters(shown)}<div class="problems">${shown.map((problem) => items.get(problem))}</div>${sqlBlock(choice.sql, run.id)}</div>`;
+  return html`<div class="figure">${howChosen(shown, choice, change)}${filters(shown)}${key(shown)}<div class="problems">${shown.map((problem) => items.get(problem))}</div>${sqlBlock(choice.sql, run.id)}</div>`;
 }

@@ -18,15 +18,11 @@ export const KINDS = {
 } as const;
 export type Kind = keyof typeof KINDS;
 
-export interface Chosen {
-  problem_id: string;
-  kind: Kind;
-}
-
 export interface Choice {
   /** The view that has the run's fullest rows. */
   view: 'results' | 'rollouts' | 'problems';
-  problems: Chosen[];
+  /** Their ids, the most wanted first. */
+  problems: string[];
   /** How many problems the run has of each kind. */
   counts: Map<Kind, number>;
   sql: string;
@@ -36,19 +32,20 @@ const MAX_PROBLEMS = 120;
 /** Episodes are many times as large. */
 const MAX_GAMES = 16;
 
-const KIND_SQL: Record<Choice['view'], string> = {
+/** A problem's kind, as an aggregate of its rows in each view. */
+export const KIND_SQL: Record<Choice['view'], string> = {
   results: `case when count(reward) < count(*) then 'failed' when bool_or(status <> 'ok') then 'cut'
       when min(reward) < max(reward) then 'mixed' when not bool_or(correct) then 'wrong'
-      when bool_and(correct) then 'right' else 'even' end as kind, min(error_type) as error_type`,
-  rollouts: `case when bool_or(status = 'failed') then 'failed' when bool_or(status <> 'ok') then 'cut'
-      else 'unscored' end as kind, null as error_type`,
-  problems: "'unscored' as kind, null as error_type",
+      when bool_and(correct) then 'right' else 'even' end`,
+  rollouts:
+    "case when bool_or(status = 'failed') then 'failed' when bool_or(status <> 'ok') then 'cut' else 'unscored' end",
+  problems: "'unscored'",
 };
 
 // Ids are hashes, so the lowest few are a fair draw, and the same one every time.
 const drawSql = (view: Choice['view'], most: number): string => `with sorted as (
-  select task, problem_id,
-    ${KIND_SQL[view]}
+  select task, problem_id, ${view === 'results' ? 'min(error_type)' : 'null'} as error_type,
+    ${KIND_SQL[view]} as kind
   from ${view} group by all)
 select task, kind, error_type, count(*) as found, min(problem_id, ${most}) as drawn
 from sorted group by all order by found desc, task, kind, error_type`;
@@ -94,20 +91,13 @@ export async function choose(
   ];
   const counts = new Map<Kind, number>();
   for (const { kind, found } of buckets) counts.set(kind, (counts.get(kind) ?? 0) + found);
-  const ofKind = (kind: string): Chosen[] =>
-    interleaved(
-      [
-        ...groupBy(
-          all.filter((bucket) => bucket.kind === kind),
-          ({ task }) => task,
-        ).values(),
-      ].map((own) =>
-        interleaved(
-          own.map((bucket) => bucket.drawn.map((problem_id) => ({ problem_id, kind: bucket.kind }))),
-        ),
-      ),
+  function ofKind(kind: string): string[] {
+    const tasks = groupBy(
+      all.filter((bucket) => bucket.kind === kind),
+      ({ task }) => task,
     );
-  const turns = groupBy(interleaved(Object.keys(KINDS).map(ofKind)), ({ problem_id }) => problem_id);
-  const problems = [...turns.values()].slice(0, most).map(([first]) => first as Chosen);
+    return interleaved([...tasks.values()].map((own) => interleaved(own.map(({ drawn }) => drawn))));
+  }
+  const problems = [...new Set(interleaved(Object.keys(KINDS).map(ofKind)))].slice(0, most);
   return { view, problems, counts, sql };
 }

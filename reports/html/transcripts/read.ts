@@ -2,7 +2,7 @@ import type { Manifest } from '../../../schemas/manifest.ts';
 import { columnsFor, EPISODE_COLUMNS, type Result, type Step } from '../../../schemas/rows.ts';
 import { emptyRelation } from '../../../store/sql.ts';
 import { queryRun, type Workspace } from '../../query.ts';
-import { type Choice, inList } from './choose.ts';
+import { type Choice, inList, KIND_SQL, type Kind } from './choose.ts';
 
 /** A text that may have lost its middle, and how many characters it had. */
 export interface Clipped {
@@ -50,6 +50,7 @@ export type Sample = Pick<
     rollout_id: string | null;
     /** All the rollouts of its problem, shown or not. */
     siblings: number;
+    kind: Kind;
     messages: { role: string; content: Clipped }[];
     message_count: number;
     turns: Turn[] | null;
@@ -102,7 +103,7 @@ alike as (select *, count(rollout_id) over (partition by problem_id) as siblings
   row_number() over (partition by problem_id, stage, model, status, correct, error_type order by reward, sample) as among_alike from found),
 ranked as (select *,
   row_number() over (partition by problem_id, stage, model order by among_alike, reward nulls first, sample) as of_model from alike)
-select * from ranked
+select * from ranked join (select problem_id, ${KIND_SQL[view]} as kind from found group by problem_id) using (problem_id)
 qualify row_number() over (partition by problem_id order by of_model, reward is not null, ${isFavoured} desc, provider = 'scripted', model, stage)
   <= if(turn_count is null, ${most}, ${Math.ceil(most / EPISODE_WEIGHT)})
 order by problem_id, provider = 'scripted', model, stage, sample`;
