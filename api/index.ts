@@ -7,7 +7,6 @@ export { type AuditFinding, type AuditOptions, audit } from './audit.ts';
 export { type Collected, type Damage, type GcOptions, gc, type Verified, verify } from './care.ts';
 export { type Comparison, type DiffOptions, diff, type Flip, type PairedResult } from './diff.ts';
 export { type DryRun, dryRun, type PlannedStage } from './dry-run.ts';
-export { type QueryOptions, query, queryArrow, report, viewsSql } from './query.ts';
 export {
   type Observation,
   openEnvironment,
@@ -16,7 +15,9 @@ export {
   type TaskEnvironment,
 } from './environment.ts';
 export { type GeneratedProblem, type GenerateOptions, generate, generateBatches } from './generate.ts';
+export { type QueryOptions, query, queryArrow, viewsSql } from './query.ts';
 export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';
+export { type ReportOptions, report } from './report.ts';
 export type { ScoredRow } from './row-scorer.ts';
 export { type RunOptions, type RunResult, run } from './run.ts';
 export { type ListedRun, listRuns, tag, untag } from './runs.ts';

@@ -143,9 +143,14 @@ command('audit [task]', "Check that a task's expert wins and its cheats lose.", 
   .option('--count <n>', 'problems at each level (default: 50)', positiveInteger)
   .option('--json', 'print JSON');
 
-command('report', "Write a run's report as one HTML file.", ['report --out nightly.html'])
+command('report', "Write a run's report as one HTML file.", [
+  'report --out nightly.html',
+  'report --run last-good --sections charts.yaml',
+])
   .option('--out <file>', 'where to write it', 'report.html')
-  .option('--run <id>', "a run's id", 'latest');
+  .option('--sections <file>', 'a YAML or JSON file whose "sections" take the place of the run\'s own')
+  .addOption(runOption())
+  .addOption(withinOption());
 
 command('runs', 'List the runs in the store.', ['runs'])
   .option('--pipeline <name>', "list only this pipeline's")
