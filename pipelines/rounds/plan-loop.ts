@@ -39,7 +39,7 @@ function pathTo(source: StageRun, last: StageRun, runs: readonly StageRun[]): St
   if (!whole) return path;
   throw settingError(
     [],
-    `"${whole.record.name}" needs all its rows at once, so it runs after the last round. Leave splits, dedupe, caps, mixes, decontamination and SQL to a later stage.`,
+    `"${whole.record.name}" needs all its rows at once, so it runs after the last round. Leave dedupe, caps, mixes, decontamination and SQL to a later stage.`,
   );
 }
 

@@ -108,7 +108,7 @@ test('steering draws more of the weak kind, and keeps the others in view', async
 
 const GOOD = {
   good: { use: 'select', from: 'scored', where: 'reward >= 1' },
-  parted: { use: 'select', from: 'good', split: { train: 0.9, test: 0.1 } },
+  parted: { use: 'select', from: 'good', dedupe: 'exact', split: { train: 0.9, test: 0.1 } },
   out: { use: 'export', from: 'parted', format: 'chat', to: 'out' },
 };
 const passes = (candidate: number) => Math.imul(candidate + 1, 2654435761) >>> 0 < 0.3 * 2 ** 32;
