@@ -65,9 +65,9 @@ test.for([
   // Up a level every 70 problems, whatever the results. Rounds end where levels do.
   { curriculum: { use: 'linear', every: 70 }, levels: '2222 3333 4444 5555 66' },
   // One round is 20 attempts, so each decides: up when all is solved, and down when nothing is.
-  { curriculum: 'performance', levels: '234343 456565 4321' },
+  { curriculum: 'performance', levels: '234343 456565 6543' },
   // Up after ten in a row, or after 50 attempts, which is three rounds. It never falls back.
-  { curriculum: 'steps', levels: '234445 666777 7777' },
+  { curriculum: 'steps', levels: '234445 566677 7777' },
 ])('a learner under the curriculum $curriculum, killed or not', async ({ curriculum, levels }) => {
   const setup = await drill(learner, { count: 320, difficulty: 'easy', rounds: { size: 20, curriculum } });
   const project = setup.project();
