@@ -8,7 +8,8 @@ import type { ToolCall } from '../schemas/tools.ts';
 import type { Journal } from './journal/journal.ts';
 import { CallError, type Provider, type Served } from './provider.ts';
 import { Retrier, type Tried } from './retry.ts';
-import { type Budget, costOf, worstCost } from './spend.ts';
+import type { Budget } from './spend/budget.ts';
+import { costOf, worstCost } from './spend/cost.ts';
 
 /** So many new failures in a row mean that the model is at fault, not the rows. */
 const FAILURE_STREAK = 50;
@@ -216,15 +217,20 @@ export class Model {
     if (!budget || !price || price === 'free') return send();
 
     const worst = worstCost(request, price);
-    const settle = await budget.reserve(worst);
+    const settle = await budget.reserve(this.name, worst);
     let cost = 0;
     try {
       stopped.throwIfAborted();
+      // So it stays if the call is given up in flight.
+      cost = worst;
       const outcome = await send();
       cost = costOf(outcome, price) ?? worst;
       return outcome;
     } catch (error) {
-      if (error instanceof CallError && error.details.maybeBilled) cost = worst;
+      if (error instanceof CallError) {
+        const { maybeBilled, received } = error.details;
+        cost = (received && costOf(received, price)) ?? (maybeBilled ? worst : 0);
+      }
       throw error;
     } finally {
       settle(cost);

@@ -1,7 +1,8 @@
 import { Journal } from '../models/journal/journal.ts';
 import type { CallContext, Model } from '../models/model.ts';
 import { openModel } from '../models/open-model.ts';
-import { Budget } from '../models/spend.ts';
+import { FileBudget } from '../models/spend/budget.ts';
+import { readAccount, SpendFile } from '../models/spend/spend-file.ts';
 import { atSetting, Halt, messageOf, UsageError } from '../schemas/errors.ts';
 import type { Store } from '../store/store.ts';
 import type { Pipeline } from './file/pipeline.ts';
@@ -22,21 +23,26 @@ export interface ModelSetOptions {
 export class ModelSet {
   private readonly opened = new Map<string, Promise<Model | undefined>>();
   private readonly context: CallContext;
+  private readonly spendFile: SpendFile | undefined;
+  private readonly budget: FileBudget | undefined;
   private journal: Journal | undefined;
 
   constructor(
     private readonly pipeline: Pipeline,
-    store: Store,
+    private readonly store: Store,
     private readonly options: ModelSetOptions,
   ) {
     const { run, retryFailed, outlastsFailures = false, rehearse, stop, notify } = options;
+    this.spendFile = rehearse ? undefined : new SpendFile(store.path('spend'), run);
+    if (pipeline.budget !== undefined)
+      this.budget = new FileBudget(pipeline.budget, this.spendFile, stop.halted);
     this.context = {
       run,
       retryFailed,
       outlastsFailures,
       rehearse,
       notify,
-      budget: pipeline.budget === undefined ? undefined : new Budget(pipeline.budget),
+      budget: this.budget,
       stopped: stop.halted,
       stop(reason) {
         if (!(outlastsFailures && reason instanceof Halt)) stop.absorb(reason);
@@ -54,10 +60,18 @@ export class ModelSet {
     return this.opened.get(name) as Promise<Model | undefined>;
   }
 
-  /** Counts what an unfinished run had spent, with those before it, against this run's budget. Gives that sum. */
+  /**
+   * Counts what an unfinished run had spent, with those before it, against this run's budget, and gives that sum.
+   * `recorded` stands in if that run had no budget. Batches still out stay reserved, and are this run's cost when they end.
+   */
   goOnFrom(run: string, recorded: number): number {
-    this.context.budget?.carry(recorded);
-    return recorded;
+    const account = readAccount(this.store.path('spend'), run) ?? {
+      spent: recorded,
+      batches: {},
+      overruns: {},
+    };
+    this.budget?.carry(account);
+    return account.spent;
   }
 
   /** Waits for the calls in flight. A stopped worker leaves its calls behind, and they are being paid for. */
@@ -72,6 +86,7 @@ export class ModelSet {
 
   async close(): Promise<void> {
     await this.abandon();
+    await this.spendFile?.close();
     await this.journal?.close();
   }
 

@@ -14,6 +14,7 @@ export const usageSchema = z
   .object({
     prompt_tokens: tokens,
     completion_tokens: tokens,
+    total_tokens: tokens,
     reasoning_tokens: tokens,
     prompt_tokens_details: z.object({ cached_tokens: tokens }).nullish().catch(null),
     completion_tokens_details: z.object({ reasoning_tokens: tokens }).nullish().catch(null),
@@ -52,10 +53,13 @@ const STATUS_BY_FINISH = new Map<string, Status>([
 ]);
 
 export function usageOf(usage: z.infer<typeof usageSchema>): Partial<Outcome> {
+  const { prompt_tokens: input, completion_tokens: output, total_tokens: total } = usage ?? {};
+  // xAI and Gemini bill reasoning as output, but count it only in the total.
+  const written = output != null && input != null && total ? Math.max(output, total - input) : output;
   return {
-    input_tokens: usage?.prompt_tokens ?? null,
+    input_tokens: input ?? null,
     cached_tokens: usage?.prompt_tokens_details?.cached_tokens ?? null,
-    output_tokens: usage?.completion_tokens ?? null,
+    output_tokens: written ?? null,
     reasoning_tokens: usage?.completion_tokens_details?.reasoning_tokens ?? usage?.reasoning_tokens ?? null,
     cost: usage?.cost ?? null,
   };

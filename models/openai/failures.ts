@@ -58,5 +58,9 @@ export function httpFailure(status: number, error: ServerError, headers: Incomin
   const [kind, remedy] = classify(meant, error, wait !== undefined);
   const text = preview(error.message, 1000) || 'no message';
   const message = `HTTP ${status}: ${remedy ? `${text.replace(/\.$/, '')}. ${remedy}` : text}`;
-  return new CallError(kind, message, { retryAfter: wait, maybeBilled: status === 200 });
+  // A gateway's 502 or 504 can stand for a reply that was written, and billed, behind it.
+  return new CallError(kind, message, {
+    retryAfter: wait,
+    maybeBilled: status === 200 || kind === 'passing',
+  });
 }

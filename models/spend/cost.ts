@@ -1,8 +1,7 @@
-import { Halt } from '../schemas/errors.ts';
-import type { ModelRequest, Price } from '../schemas/model.ts';
-import type { Outcome } from '../schemas/rows.ts';
-import { formatDollars } from '../schemas/text.ts';
-import type { Provider } from './provider.ts';
+import { Halt } from '../../schemas/errors.ts';
+import type { ModelRequest, Price } from '../../schemas/model.ts';
+import type { Outcome } from '../../schemas/rows.ts';
+import type { Provider } from '../provider.ts';
 
 const MILLION = 1e6;
 
@@ -24,8 +23,9 @@ export function costOf(outcome: Outcome, price: Provider['price']): number | nul
 
 /** A token is at least one byte, so bytes bound the input. */
 export function worstCost(request: ModelRequest, price: Price): number {
+  const dearest = Math.max(price.input, price.cachedInput ?? 0);
   const cost = (input: number, output: number): number =>
-    ((TOKENS_PER_REQUEST + input) * price.input + output * price.output) / MILLION;
+    ((TOKENS_PER_REQUEST + input) * dearest + output * price.output) / MILLION;
   // A server that scores a text also writes one token.
   if (!('messages' in request)) return cost(Buffer.byteLength(request.context + request.target), 1);
 
@@ -38,38 +38,4 @@ export function worstCost(request: ModelRequest, price: Price): number {
   texts.push(...messages.map((message) => message.content));
   const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
   return cost(bytes + messages.length * TOKENS_PER_MESSAGE, maxTokens);
-}
-
-/** A hard cap: each call's worst case is set aside before it is sent. */
-export class Budget {
-  private spent = 0;
-  private reserved = 0;
-  private open = 0;
-  private waiting: (() => void)[] = [];
-
-  constructor(private readonly cap: number) {}
-
-  carry(spent: number): void {
-    this.spent += spent;
-  }
-
-  /** Resolves to the function that settles the call at its true cost. */
-  async reserve(worst: number): Promise<(cost: number) => void> {
-    while (this.spent + this.reserved + worst > this.cap) {
-      if (this.open === 0) {
-        throw new Halt(
-          `The budget of ${formatDollars(this.cap)} cannot cover another call: ${formatDollars(this.spent)} is spent. Raise "budget".`,
-        );
-      }
-      await new Promise<void>((resolve) => this.waiting.push(resolve));
-    }
-    this.reserved += worst;
-    this.open++;
-    return (cost) => {
-      this.reserved -= worst;
-      this.spent += cost;
-      this.open--;
-      for (const wake of this.waiting.splice(0)) wake();
-    };
-  }
 }
