@@ -1,6 +1,8 @@
+import { chmodSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Project } from '../support/project.ts';
-import { completion, mockServer, qaProject } from '../support/server.ts';
+import { CLI, Project, ROOT, start } from '../support/project.ts';
+import { completion, failure, mockServer, qaProject } from '../support/server.ts';
 
 /** Local time, as cron keeps it. */
 function setClock(time: string) {
@@ -95,4 +97,28 @@ test('the same work buys no second budget on a later day, and new weights do', a
   expect(await project.run()).toMatchObject({ status: 'incomplete', calls: 0 });
   setClock('2027-03-06T02:00');
   expect(await project.run({ set: { 'models.m.revision': 2 } })).toMatchObject({ calls: 10, resumes: null });
+});
+
+test("the guide's pipeline and cron script ride out a server that is down at first", async () => {
+  const guide = readFileSync(join(ROOT, 'docs/nightly.md'), 'utf8');
+  const [, pipeline = ''] = /```yaml\n(.*?)```/s.exec(guide) ?? [];
+  const [script = ''] = /#!\/bin\/sh\n.*?(?=```)/s.exec(guide) ?? [];
+  const project = new Project({
+    'nightly.yaml': pipeline.replace(/(count: \d+)00/g, '$1'),
+    'nightly.sh': script,
+    'bin/npx': `#!/bin/sh\nshift; exec '${process.execPath}' '${CLI}' "$@"`,
+  });
+  chmodSync(project.path('bin/npx'), 0o755);
+  const server = await mockServer(() =>
+    project.has('out/report.html') ? 'It is 7.' : failure(401, 'Not yet'),
+  );
+  const env = {
+    PATH: `${project.path('bin')}:${process.env.PATH}`,
+    STUDENT_URL: server.url,
+    RETRY_SECONDS: '0',
+  };
+  const { code, stdout } = await start('sh', [project.path('nightly.sh')], '/', env).ended;
+  expect(code, stdout).toBe(0);
+  expect(await project.column('select status from runs order by run')).toEqual(['incomplete', 'complete']);
+  expect(await project.column('select count(reward) from results')).toEqual([25]);
 });

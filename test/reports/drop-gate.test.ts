@@ -133,7 +133,8 @@ async function alarmRate(pairs: number, policy: string) {
   });
   let alarms = 0;
   for (let pair = 0; pair < pairs; pair++) {
-    await project.run({ workers: 1, set: { seed: `before ${pair}` } });
+    // A usual run is also the baseline of the next.
+    if (pair === 0 || policy !== 'usual') await project.run({ workers: 1, set: { seed: `before ${pair}` } });
     const set = {
       seed: `after ${pair}`,
       'models.player.policy': policy,
