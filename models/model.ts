@@ -1,15 +1,26 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Halt, UNSENT_REASON, UsageError } from '../schemas/errors.ts';
 import { contentHash } from '../schemas/hash.ts';
-import { type ModelRequest, type Sampling, samplingKey, type TextRequest } from '../schemas/model.ts';
+import {
+  type ChatRequest,
+  type ModelRequest,
+  type Sampling,
+  samplingKey,
+  type TextRequest,
+} from '../schemas/model.ts';
 import { splitReasoning } from '../schemas/reasoning.ts';
 import { type Call, type Logprobs, NO_OUTCOME, type Outcome } from '../schemas/rows.ts';
 import type { ToolCall } from '../schemas/tools.ts';
+import { Batcher } from './batch/batcher.ts';
+import type { OpenBatches } from './batch/open-batches.ts';
 import type { Journal } from './journal/journal.ts';
+import { type Limiter, LocalLimiter } from './limits/limiter.ts';
+import { Quota } from './limits/quota.ts';
 import { CallError, type Provider, type Served } from './provider.ts';
-import { Retrier, type Tried } from './retry.ts';
+import { failedAfter, newCall, type Place, type Tried } from './record.ts';
+import { Retrier } from './retry.ts';
 import type { Budget } from './spend/budget.ts';
-import { costOf, worstCost } from './spend/cost.ts';
+import { costOf, costOfFailure, discounted, inputBytes, maxTokensOf, worstCost } from './spend/cost.ts';
 
 /** So many new failures in a row mean that the model is at fault, not the rows. */
 const FAILURE_STREAK = 50;
@@ -21,7 +32,12 @@ const UNSENT: Outcome = { ...NO_OUTCOME, error: UNSENT_REASON };
 /** What all the models of a run share. */
 export interface CallContext {
   run: string;
+  /** The store's folder. */
+  store: string;
   journal(): Journal;
+  batches: OpenBatches;
+  /** The models opened so far, by identity, with the identities of their addresses. */
+  identities: Map<string, { name: string; own: string[] }>;
   budget: Budget | undefined;
   retryFailed: boolean;
   /** For a server, which has no next run to try passing failures again. */
@@ -32,6 +48,8 @@ export interface CallContext {
   /** Ends all calling: with a `Halt`, or with whatever error a call met. */
   stop(reason: unknown): void;
   notify(message: string): void;
+  /** Something that the user should read when the run ends. */
+  note(message: string): void;
 }
 
 export interface CallSite {
@@ -42,7 +60,7 @@ export interface CallSite {
 }
 
 export interface Answer {
-  /** With reasoning taken out of the reply, and the cost at today's price. */
+  /** With reasoning taken out of the reply, and the cost at today's price, less the discount that it was bought at. */
   outcome: Outcome;
   /** For a text that was scored, or a reply that was asked for with `logprobs`. */
   logprobs?: Logprobs;
@@ -54,11 +72,20 @@ export interface Answer {
   source: 'new' | 'shared' | 'earlier';
 }
 
+/** Calls of one kind. A slot is held until the record is written, so a crash loses no more than one call a slot. */
+interface Lane {
+  slots: LimitFunction;
+  limiter: Limiter;
+}
+
+/** Servers take seeds of 31 bits at least. */
+const seedOf = (key: string): number => Number.parseInt(key.slice(-8), 16) >>> 1;
+
 /** A model that is paid for once: each call is looked up in the journal, and written there before it is used. */
 export class Model {
-  private readonly identityHash: string;
-  private readonly chatSlots: LimitFunction;
-  private readonly scoringSlots: LimitFunction;
+  private readonly chat: Lane;
+  private readonly scoring: Lane;
+  private readonly batcher: Batcher | undefined;
   private readonly retrier: Retrier;
   private readonly pending = new Map<string, Promise<Call>>();
   private streak = 0;
@@ -69,17 +96,35 @@ export class Model {
     readonly provider: Provider,
     private readonly context: CallContext,
   ) {
-    this.identityHash = contentHash(provider.identity);
-    this.chatSlots = pLimit(provider.limits.concurrency);
-    this.scoringSlots = pLimit(provider.limits.scoringConcurrency);
-    this.retrier = new Retrier(provider.limits, context.stopped, (text) =>
-      context.notify(`${name}: ${text}`),
-    );
+    const { limits, batching, price } = provider;
+    const quota = new Quota(limits);
+    const lane = (concurrency: number): Lane => ({
+      slots: pLimit(concurrency),
+      limiter: new LocalLimiter({ ...limits, concurrency }, quota, context.stopped),
+    });
+    [this.chat, this.scoring] = [lane(limits.concurrency), lane(limits.scoringConcurrency)];
+    this.retrier = new Retrier(limits, context.stopped, (text) => context.notify(`${name}: ${text}`));
+    if (batching && price !== 'free') this.batcher = new Batcher(name, price, batching, limits, context);
+  }
+
+  /** The most calls that go in one batch, if its calls do. */
+  get batchSize(): number | undefined {
+    return this.provider.batching?.terms?.size;
+  }
+
+  /** The calls that it can have under way at once. */
+  get window(): number {
+    return this.batchSize ?? this.provider.limits.concurrency;
+  }
+
+  /** What a new reply would be billed at. */
+  get price(): Provider['price'] {
+    return discounted(this.provider.price, this.provider.batching?.terms?.discount);
   }
 
   /** All that shapes this model's replies, besides the request. */
   get replyKey(): unknown {
-    return [this.identityHash, samplingKey(this.sampling)];
+    return [this.provider.identity, samplingKey(this.sampling)];
   }
 
   /** All that shapes this model's rows. */
@@ -90,8 +135,10 @@ export class Model {
   /** A failed call resolves, with the status `failed`. It throws only when the run has stopped. */
   async ask(given: ModelRequest, site: CallSite): Promise<Answer> {
     const request = this.withSampling(given);
+    // A run stops when the weights change, but a server goes on with the new ones.
+    if (this.context.outlastsFailures) await this.provider.refresh?.();
     const key = contentHash([
-      this.identityHash,
+      this.provider.identity,
       'messages' in request ? samplingKey(request) : request,
       site.draw,
     ]);
@@ -99,6 +146,7 @@ export class Model {
     if (underWay) return this.answer(await underWay, 'shared');
 
     const known = this.context.journal().find(key);
+    if (known && this.context.batches.unclaimed.delete(key)) return this.answer(known, 'new');
     if (known?.run === this.context.run && !this.context.outlastsFailures)
       return this.answer(known, 'shared');
     const keepsFailures = !this.context.retryFailed && request !== PROBE;
@@ -134,9 +182,10 @@ export class Model {
     );
   }
 
-  /** Resolves once no call is under way, even one whose caller has gone. */
+  /** Resolves once no call is under way, even one whose caller has gone, and batches that have ended are in. */
   async settled(): Promise<void> {
     while (this.pending.size > 0) await Promise.allSettled(this.pending.values());
+    if (!this.context.rehearse) await this.batcher?.sweep().catch(this.context.stop);
   }
 
   /** Sampling settings shape only chat. Turning `logprobs` off is the same as never setting it. */
@@ -146,8 +195,8 @@ export class Model {
     return request.logprobs === false ? { ...request, logprobs: undefined } : request;
   }
 
-  private slotsFor(request: ModelRequest): LimitFunction {
-    return 'messages' in request ? this.chatSlots : this.scoringSlots;
+  private laneFor(request: ModelRequest): Lane {
+    return 'messages' in request ? this.chat : this.scoring;
   }
 
   private answer(call: Call, source: Answer['source']): Answer {
@@ -162,13 +211,15 @@ export class Model {
       tries,
       lasting,
       reported_cost,
+      batch,
+      discount,
       logprobs,
       tool_calls,
       ...outcome
     } = call;
     outcome.cost = reported_cost;
     if (outcome.reply !== null) Object.assign(outcome, splitReasoning(outcome.reply, outcome.reasoning));
-    outcome.cost = costOf(outcome, this.provider.price);
+    outcome.cost = costOf(outcome, discounted(this.provider.price, discount));
     return { outcome, logprobs, tool_calls, key, lasting, time, source };
   }
 
@@ -178,34 +229,82 @@ export class Model {
     site: CallSite,
     failedBefore: boolean,
   ): Promise<Call> {
-    // The slot is held until the record is written, so a crash loses no more than one call a slot.
-    const { call, flushed } = await this.slotsFor(request)(async () => {
+    const { run, batches, outlastsFailures } = this.context;
+    const place = {
+      key,
+      run,
+      stage: site.stage,
+      model: this.name,
+      rolloutId: site.rolloutId,
+      started: Date.now(),
+    };
+    // A server cannot keep its client waiting for a batch.
+    const left = outlastsFailures ? undefined : batches.holding(key);
+    if (left && this.batcher) {
+      const failure = (await this.batcher.follow(left)).get(key);
+      const call = failure ? await this.keep(place, failedAfter(1, failure)) : this.collected(key);
+      if (call) return call;
+    }
+    if (this.batchSize && this.batcher && 'messages' in request)
+      return this.callInBatch(this.batcher, place, request);
+    return this.callLive(place, request, failedBefore);
+  }
+
+  private async callLive(place: Place, request: ModelRequest, failedBefore: boolean): Promise<Call> {
+    const { slots, limiter } = this.laneFor(request);
+    const { identity } = this.provider;
+    const { kept, failure } = await slots(async () => {
       const started = Date.now();
-      // Servers take seeds of 31 bits at least.
-      const seed = Number.parseInt(key.slice(-8), 16) >>> 1;
-      const tried = await this.retrier.run(() => this.attempt(request, seed));
-      const time = Date.now();
-      const kind = tried.failure?.kind;
-      const call: Call = {
-        key,
-        run: this.context.run,
-        stage: site.stage,
-        model: this.name,
-        rollout_id: site.rolloutId,
-        time,
-        seconds: (time - started) / 1000,
-        tries: tried.tries,
-        lasting: kind === 'lasting' || (kind === 'unable' && request === PROBE),
-        reported_cost: tried.outcome.cost,
-        ...tried.outcome,
-        cost: costOf(tried.outcome, this.provider.price),
-      };
-      const flushed = this.context.journal().append(call);
+      const demand = { inputBytes: inputBytes(request), maxTokens: maxTokensOf(request) };
+      let tried = await this.retrier.run(limiter, demand, () => this.attempt(request, seedOf(place.key)));
+      if (this.provider.identity !== identity)
+        tried = failedAfter(
+          tried.tries,
+          new CallError('passing', 'Its server changed weights during the call.'),
+        );
+      if (request === PROBE && tried.failure?.kind === 'unable')
+        tried.failure = new CallError('lasting', tried.failure.message);
+      const kept = this.keep({ ...place, started }, tried);
       if (request !== PROBE) this.watch(request, tried, failedBefore);
-      return { call, flushed };
+      return { kept, failure: tried.failure };
     });
-    await flushed;
+    const call = await kept;
+    // A limit is no fault of the row, which is left for the next run.
+    if (failure?.details.isLimit) this.context.stopped.throwIfAborted();
     return call;
+  }
+
+  private async callInBatch(batcher: Batcher, place: Place, request: ChatRequest): Promise<Call> {
+    const { price } = this;
+    const worst = this.context.budget && typeof price === 'object' ? worstCost(request, price) : 0;
+    for (let tries = 1; ; tries++) {
+      const failure = await batcher.send(
+        { ...place, tries, worst, logprobs: request.logprobs },
+        request,
+        seedOf(place.key),
+      );
+      if (!failure) return this.collected(place.key) as Call;
+      if (failure.mayPass && tries <= this.provider.limits.retries) continue;
+      const stops = failure.kind === 'fatal' || failure.kind === 'unable';
+      if (stops) this.context.stop(this.notWorking(failure));
+      return this.keep(place, failedAfter(tries, failure), this.provider.batching?.terms);
+    }
+  }
+
+  /** The reply that a batch has put in the journal. */
+  private collected(key: string): Call | undefined {
+    this.context.batches.unclaimed.delete(key);
+    const call = this.context.journal().find(key);
+    return call?.status === 'failed' ? undefined : call;
+  }
+
+  /** Writes at once, and resolves when the record is flushed. */
+  private keep(place: Place, tried: Tried, batch?: { discount: number }): Promise<Call> {
+    const call = newCall(place, tried, this.provider.price, batch);
+    return this.context
+      .journal()
+      .append(call)
+      .then(() => call);
   }
 
   private async attempt(request: ModelRequest, seed: number): Promise<Served> {
@@ -227,14 +326,15 @@ export class Model {
       cost = costOf(outcome, price) ?? worst;
       return outcome;
     } catch (error) {
-      if (error instanceof CallError) {
-        const { maybeBilled, received } = error.details;
-        cost = (received && costOf(received, price)) ?? (maybeBilled ? worst : 0);
-      }
+      if (error instanceof CallError) cost = costOfFailure(error, price, worst);
       throw error;
     } finally {
       settle(cost);
     }
+  }
+
+  private notWorking({ message }: CallError): Halt {
+    return new Halt(`Model "${this.name}" is not working. ${message}`);
   }
 
   /** Stops the run when going on could only fail the remaining rows too. */
@@ -247,10 +347,9 @@ export class Model {
     const isUntried = 'messages' in request && !this.retrier.hasWorked;
     // Rows that failed before come first in a resumed run, and must not block the rest for ever.
     if (!failedBefore && (failure.kind === 'passing' || isUntried)) this.streak++;
-    const slots = this.slotsFor(request);
+    const { slots } = this.laneFor(request);
     const isDown = failure.kind === 'busy' || this.streak >= Math.max(FAILURE_STREAK, slots.concurrency);
-    if (failure.kind === 'fatal' || failure.kind === 'unable' || (isDown && slots.pendingCount > 0)) {
-      this.context.stop(new Halt(`Model "${this.name}" is not working. ${failure.message}`));
-    }
+    const isHopeless = failure.kind === 'fatal' || failure.kind === 'unable' || failure.details.isLimit;
+    if (isHopeless || (isDown && slots.pendingCount > 0)) this.context.stop(this.notWorking(failure));
   }
 }

@@ -10,7 +10,7 @@ export async function openModel(
 ): Promise<Model> {
   const provider =
     settings.provider === 'openai'
-      ? (await import('./openai/provider.ts')).openAiProvider(settings)
+      ? await (await import('./openai/provider.ts')).openAiProvider(name, settings, context)
       : await (await import('./local/provider.ts')).localProvider(settings, folder, context);
   provider.check?.(settings);
   return new Model(name, samplingOf(settings), provider, context);

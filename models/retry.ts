@@ -1,27 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NO_OUTCOME } from '../schemas/rows.ts';
 import { formatDuration } from '../schemas/text.ts';
+import { type Ending, type Limiter, now } from './limits/limiter.ts';
+import type { Demand } from './limits/quota.ts';
 import { CallError, type Limits, type Served } from './provider.ts';
+import { failedAfter, type Tried } from './record.ts';
 
 const FIRST_DELAY = 0.5;
 const LONGEST_DELAY = 15;
+const FREE_TRIES = 3;
 /** Seconds between two warnings about one model. */
 const WARNING_GAP = 10;
 
-export interface Tried {
-  outcome: Served;
-  tries: number;
-  failure?: CallError;
-}
-
-const now = (): number => performance.now() / 1000;
-
-/** The one retry loop. It holds what a model's calls share: when the server last worked, and how long to pause. */
+/** The one retry loop of live calls. It holds what a model's calls share: when the server last worked. */
 export class Retrier {
   /** Whether the server has answered a call in this run. */
   hasWorked = false;
   private lastWorked = 0;
-  private pausedUntil = 0;
   private lastWarned = -Infinity;
   private inFlight = new Set<{ started: number }>();
 
@@ -31,44 +25,43 @@ export class Retrier {
     private readonly warn: (message: string) => void,
   ) {}
 
-  async run(attempt: () => Promise<Served>): Promise<Tried> {
+  async run(limiter: Limiter, demand: Demand, attempt: () => Promise<Served>): Promise<Tried> {
     let passing = 0;
     let busySince: number | undefined;
     for (let tries = 1; ; tries++) {
-      while (this.pausedUntil > 0 && this.pausedUntil > now()) await this.wait(this.pausedUntil - now());
-      this.stopped.throwIfAborted();
+      const permit = await limiter.admit(demand);
       const flight = { started: now() };
+      let ending: Ending = {};
       let failure: CallError;
       try {
+        this.stopped.throwIfAborted();
         this.inFlight.add(flight);
         const outcome = await attempt();
         this.hasWorked = true;
         this.lastWorked = now();
+        ending = { tokens: (outcome.input_tokens ?? 0) + (outcome.output_tokens ?? 0) || undefined };
         return { outcome, tries };
       } catch (error) {
         if (!(error instanceof CallError)) throw error;
         failure = error;
+        ending = { ...error.details, isRefused: error.kind === 'busy' };
       } finally {
         this.inFlight.delete(flight);
+        permit(ending);
       }
 
-      const asked = failure.details.retryAfter;
-      const delay = Math.max(asked ?? 0, backoff(asked === undefined ? tries : 0));
-      if (failure.kind === 'busy') busySince ??= flight.started;
-      const goesOn =
-        failure.kind === 'busy'
-          ? this.isWorthWaiting(busySince ?? 0, asked ?? 0)
-          : failure.kind === 'passing' &&
-            passing++ < this.limits.retries &&
-            (asked ?? 0) <= this.limits.patience;
-      if (!goesOn) {
-        const { received = NO_OUTCOME } = failure.details;
-        return { outcome: { ...received, status: 'failed', error: failure.message }, tries, failure };
-      }
-      if (failure.kind === 'busy' && asked !== undefined)
-        this.pausedUntil = Math.max(this.pausedUntil, now() + asked);
+      const isBusy = failure.kind === 'busy';
+      const { retryAfter: asked = 0, isLimit } = failure.details;
+      if (isBusy) busySince ??= flight.started;
+      const goesOn = isBusy
+        ? this.isWorthWaiting(busySince ?? 0, asked)
+        : failure.kind === 'passing' && passing++ < this.limits.retries && asked <= this.limits.patience;
+      if (!goesOn) return failedAfter(tries, failure);
+      // The limiter spaces out the tries at a rate limit, unless it is this call that keeps being refused.
+      const step = isLimit ? tries - FREE_TRIES : tries;
+      const delay = Math.max(asked, step > 0 ? backoff(step) : 0);
       this.report(failure, delay);
-      await this.wait(delay);
+      if (delay > 0) await wait(delay, this.stopped);
     }
   }
 
@@ -82,17 +75,16 @@ export class Retrier {
   private report(failure: CallError, delay: number): void {
     if (now() - this.lastWarned < WARNING_GAP || this.stopped.aborted) return;
     this.lastWarned = now();
-    this.warn(`${failure.message} (trying again in ${formatDuration(delay)})`);
-  }
-
-  private async wait(seconds: number): Promise<void> {
-    await sleep(seconds * 1000, undefined, { signal: this.stopped }).catch(() =>
-      this.stopped.throwIfAborted(),
-    );
+    this.warn(`${failure.message} (trying again${delay > 0 ? ` in ${formatDuration(delay)}` : ''})`);
   }
 }
 
+/** Throws the reason for a stop. */
+export async function wait(seconds: number, stopped: AbortSignal): Promise<void> {
+  await sleep(seconds * 1000, undefined, { signal: stopped }).catch(() => stopped.throwIfAborted());
+}
+
 /** Jitter keeps calls that failed together from returning together. */
-function backoff(tries: number): number {
+export function backoff(tries: number): number {
   return Math.min(LONGEST_DELAY, FIRST_DELAY * 2 ** (tries - 1)) * (0.5 + Math.random() / 2);
 }

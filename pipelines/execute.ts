@@ -1,3 +1,4 @@
+import { getHeapStatistics } from 'node:v8';
 import pLimit from 'p-limit';
 import { atSetting } from '../schemas/errors.ts';
 import type { ShardStage, Slice, SourceStage, WholeStage } from '../stages/stage.ts';
@@ -8,6 +9,18 @@ import type { Stop } from './stop.ts';
 
 /** The most slices of one stage that can be open at once, each waiting for its last slow calls. */
 const MAX_OPEN_SLICES = 64;
+
+/** Slices that wait for batches are many. No more of them start while this share of the heap is in use. */
+const MAX_BATCHED_SLICES = 1024;
+const HEAP_SHARE = 0.4;
+
+/** Milliseconds for one such slice to read its rows before the next starts. */
+const READING_TIME = 50;
+
+function hasMemory(): boolean {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  return used < HEAP_SHARE * limit;
+}
 
 const outputOf = (run: StageRun): ShardSet => ({ shards: run.output.inOrder(), columns: run.record.columns });
 
@@ -27,8 +40,10 @@ async function runWhole(run: StageRun, stage: WholeStage, stop: Stop): Promise<v
 }
 
 async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: number): Promise<void> {
-  const starting = pLimit(stage.pacedRows ? 1 : workers + 1);
-  const open = pLimit(MAX_OPEN_SLICES);
+  const { batchRows = 0 } = stage;
+  const starting = pLimit(stage.pacedRows || batchRows ? 1 : workers + 1);
+  const open = pLimit(batchRows ? MAX_BATCHED_SLICES : MAX_OPEN_SLICES);
+  let openRows = 0;
   const ended = stage.pacedRows ? stop.halted : stop.interrupted;
 
   async function runSlice(
@@ -43,7 +58,15 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
     let built = run.find(key);
     if (!built) {
       ended.throwIfAborted();
-      built = await run.build(key, (unit) => stage.build({ ...unit, input, part, parts, release }));
+      // A stage that does not pace itself would wait for one small batch after another.
+      const rows = batchRows && !stage.pacedRows ? input.shards[0].rows : 0;
+      openRows += rows;
+      if (rows > 0) setTimeout(release, READING_TIME);
+      built = await run
+        .build(key, (unit) => stage.build({ ...unit, input, part, parts, release }))
+        .finally(() => {
+          openRows -= rows;
+        });
     }
     const step = stage.refine?.(built);
     run.emit(step ? await run.cached([built.shards, step.key], step.build) : built, [...place, part]);
@@ -71,7 +94,11 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
       : 1;
     for (let part = 0; part < parts; part++) {
       admitted.push(
-        starting(() => admit((release) => runSlice(input, part, parts, [from, ...place], release), pending)),
+        starting(async () => {
+          while (batchRows > 0 && pending.size > 0 && (openRows >= batchRows || !hasMemory()))
+            await Promise.race(pending);
+          await admit((release) => runSlice(input, part, parts, [from, ...place], release), pending);
+        }),
       );
     }
   }

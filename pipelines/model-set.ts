@@ -1,3 +1,4 @@
+import { OpenBatches } from '../models/batch/open-batches.ts';
 import { Journal } from '../models/journal/journal.ts';
 import type { CallContext, Model } from '../models/model.ts';
 import { openModel } from '../models/open-model.ts';
@@ -42,6 +43,10 @@ export class ModelSet {
       outlastsFailures,
       rehearse,
       notify,
+      note: options.note,
+      store: store.root,
+      batches: new OpenBatches(store.path('batches')),
+      identities: new Map(),
       budget: this.budget,
       stopped: stop.halted,
       stop(reason) {

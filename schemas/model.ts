@@ -69,11 +69,16 @@ const label = z.union([z.string(), z.number().transform(String)], 'Give text.');
 /** Timers overflow a little past 24 days. */
 export const seconds = z.number().gt(0).max(1_000_000);
 
+/** OpenAI's limit on the lines of a batch. */
+export const MAX_BATCH_SIZE = 50_000;
+
 export const MODEL_SCHEMAS = {
   openai: samplingSchema.extend({
     provider: z.literal('openai'),
     model: z.string().min(1),
-    baseUrl: z.string().optional(),
+    baseUrl: z
+      .union([z.string(), z.array(z.string()).min(1)], 'Give an address, or a list of replicas.')
+      .optional(),
     apiKeyEnv: z
       .string()
       .regex(/^[A-Za-z_]\w*$/, 'Give the name of an environment variable, not the key itself.')
@@ -82,6 +87,15 @@ export const MODEL_SCHEMAS = {
     revision: label.optional(),
     concurrency: z.int().min(1).max(10_000).default(32),
     scoringConcurrency: z.int().min(1).max(10_000).optional(),
+    requestsPerMinute: z.number().gt(0).optional(),
+    tokensPerMinute: z.number().gt(0).optional(),
+    batch: z.boolean().optional(),
+    batchSize: z.int().min(1).max(MAX_BATCH_SIZE).optional(),
+    batchDiscount: z
+      .number()
+      .min(0)
+      .lt(1, 'Give the share that is taken off the price, such as 0.5.')
+      .optional(),
     price: priceSchema.optional(),
     timeout: seconds.default(600),
     retries: z.int().min(0).max(100).default(4),

@@ -157,6 +157,9 @@ export const callSchema = z.strictObject({
   lasting: z.boolean(),
   /** What the server said that it cost. Otherwise `cost` is by the price at the time. */
   reported_cost: z.number().nullable(),
+  /** The batch that it came in, and the share that this took off the price. */
+  batch: z.string().optional(),
+  discount: z.number().optional(),
   ...outcomeSchema.shape,
   logprobs: logprobsSchema.optional(),
   tool_calls: z.array(toolCallSchema).optional(),

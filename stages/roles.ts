@@ -43,7 +43,7 @@ export class Roles {
   private readonly open: LimitFunction;
 
   private constructor(private readonly models: Map<string, Model>) {
-    const slots = [...models.values()].reduce((sum, model) => sum + model.provider.limits.concurrency, 0);
+    const slots = [...models.values()].reduce((sum, model) => sum + model.window, 0);
     // Enough work to fill the slots. With a whole shard open, all its requests would sit in memory.
     this.open = pLimit(2 * slots + 1);
   }
@@ -71,6 +71,11 @@ export class Roles {
 
   get names(): string[] {
     return [...this.models.keys()];
+  }
+
+  /** The most calls in a batch of one of its models, or 0. */
+  get batchSize(): number {
+    return Math.max(0, ...[...this.models.values()].map((model) => model.batchSize ?? 0));
   }
 
   get key(): unknown {

@@ -105,6 +105,8 @@ export interface ShardStage {
   fanOut?: number;
   /** For a stage that calls models: the rows that a slice gives. Slices pace themselves through `release`, and none starts after a stop. */
   pacedRows?: number;
+  /** For a stage whose calls go in batches: the rows to have open at once, so as to fill them. */
+  batchRows?: number;
   build(slice: Slice): Promise<Built>;
   /** A cheap last step over what `build` made, for settings that are left out of `key`. */
   refine?(built: Built): { key: unknown; build(): Promise<Built> } | undefined;

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { codeOf, Halt, isDiskFull, messageOf, UsageError } from '../../schemas/errors.ts';
+import { contentHash } from '../../schemas/hash.ts';
 import type { LocalSettings } from '../../schemas/model.ts';
 import { CallError, type Provider, type Served } from '../provider.ts';
 import { grammarSchema } from './grammar-schema.ts';
@@ -69,7 +70,7 @@ export async function localProvider(
   );
   return {
     // The context's size decides where a long reply is cut.
-    identity: { provider: 'local', weights: weights.hash, contextSize: settings.contextSize },
+    identity: contentHash({ provider: 'local', weights: weights.hash, contextSize: settings.contextSize }),
     limits: { concurrency: settings.concurrency, scoringConcurrency: WAITING_TEXTS, retries: 0, patience: 0 },
     price: 'free',
     check: ({ schema }) => void (schema && grammarSchema(schema)),

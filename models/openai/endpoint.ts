@@ -3,6 +3,9 @@ import type { OpenAiSettings } from '../../schemas/model.ts';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
 
+/** The route that the lines of a batch name, whatever the server's own path. */
+export const BATCH_ENDPOINT = '/v1/chat/completions';
+
 export interface Endpoint {
   url: URL;
   /** The address without its query, which may hold a secret that changes. It is part of the identity. */
@@ -15,7 +18,7 @@ function addressOf(url: URL): string {
   return `${url.origin}${url.pathname.replace(/\/+$/, '').replace(/\/chat\/completions$/, '')}`;
 }
 
-export function resolveEndpoint({ baseUrl, apiKeyEnv }: OpenAiSettings): Endpoint {
+function resolveEndpoint(baseUrl: string | undefined, apiKeyEnv: string | undefined): Endpoint {
   const { env } = process;
   const url = URL.parse(baseUrl ?? (env.OPENAI_BASE_URL || OPENAI_URL));
   if (!url || !/^https?:$/.test(url.protocol)) {
@@ -41,4 +44,12 @@ export function resolveEndpoint({ baseUrl, apiKeyEnv }: OpenAiSettings): Endpoin
   if (key && /[^!-~]/.test(key))
     throw settingError([], `${variable} holds spaces or other characters that no key has.`);
   return { url, address: addressOf(url), key: key || undefined, isOpenAi };
+}
+
+/** One for each replica. */
+export function resolveEndpoints({ baseUrl, apiKeyEnv, batch }: OpenAiSettings): [Endpoint, ...Endpoint[]] {
+  const endpoints = [baseUrl].flat().map((one) => resolveEndpoint(one, apiKeyEnv));
+  if (batch && endpoints.length > 1)
+    throw settingError(['batch'], 'A batch goes to one server. Give one "baseUrl", or remove "batch".');
+  return endpoints as [Endpoint, ...Endpoint[]];
 }

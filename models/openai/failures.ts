@@ -10,7 +10,14 @@ const errorSchema = z.object({
 });
 type ServerError = z.infer<typeof errorSchema>;
 
-const OUT_OF_MONEY = /insufficient_quota|credit_balance_exhausted|(?:usage|spend)_limit_exceeded/;
+const OUT_OF_MONEY =
+  /insufficient_quota|credit_balance_exhausted|(?:usage|spend)_limit_exceeded|billing_(?:error|hard_limit)|exceeded_current_quota/;
+/** Anthropic says so only in words, with a 400 or 429, and OpenRouter with a 403 when a key has spent its limit. */
+const OUT_OF_MONEY_TEXT =
+  /^(?:Your credit balance is too low|You have reached your [\w ]*API usage limits|Key limit exceeded)/i;
+/** OpenAI's 429 for one request that is larger than a whole minute's allowance. */
+const NEVER_FITS = /^Request too large for /;
+const SECONDS_IN: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
 const REFUSED = /^(?:invalid_prompt|content_policy_violation|content_filter|cyber_policy)$/;
 
 /** Most servers nest the error under `error`. SGLang's is flat, and a proxy's may be HTML. */
@@ -40,8 +47,21 @@ function retryAfter(headers: IncomingHttpHeaders): number | undefined {
   return seconds === undefined ? undefined : Math.max(0, seconds);
 }
 
+/** The x-ratelimit headers give the time as `1s`, `6m0s` or `20ms`. Which allowance has run out is the one with less left. */
+function resetsIn(headers: IncomingHttpHeaders): number | undefined {
+  const left = (kind: string): number =>
+    Number(headers[`x-ratelimit-remaining-${kind}`]) / Number(headers[`x-ratelimit-limit-${kind}`]);
+  const [kind] = ['requests', 'tokens'].filter((one) => left(one) < 1).sort((a, b) => left(a) - left(b));
+  const parts = [...String(headers[`x-ratelimit-reset-${kind}`]).matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)/g)];
+  return (
+    parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_IN[unit] ?? 0), 0) || undefined
+  );
+}
+
 function classify(status: number, error: ServerError, askedToWait: boolean): [FailureKind, string?] {
-  if (OUT_OF_MONEY.test(`${error.type} ${error.code}`)) return ['fatal', 'Add credit to the account.'];
+  if (OUT_OF_MONEY.test(`${error.type} ${error.code}`) || OUT_OF_MONEY_TEXT.test(error.message))
+    return ['fatal', 'Add credit to the account.'];
+  if (status === 429 && NEVER_FITS.test(error.message)) return ['lasting'];
   if (status === 429 || status === 503 || status === 529) return ['busy'];
   if (status === 402) return askedToWait ? ['busy'] : ['fatal', 'Add credit to the account.'];
   if (status === 401 || status === 403) return ['fatal', 'Check the key that "apiKeyEnv" names.'];
@@ -58,9 +78,12 @@ export function httpFailure(status: number, error: ServerError, headers: Incomin
   const [kind, remedy] = classify(meant, error, wait !== undefined);
   const text = preview(error.message, 1000) || 'no message';
   const message = `HTTP ${status}: ${remedy ? `${text.replace(/\.$/, '')}. ${remedy}` : text}`;
-  // A gateway's 502 or 504 can stand for a reply that was written, and billed, behind it.
   return new CallError(kind, message, {
+    status,
+    isLimit: kind === 'busy' && meant === 429,
     retryAfter: wait,
-    maybeBilled: status === 200 || kind === 'passing',
+    resetsIn: resetsIn(headers),
+    // A gateway's 502 or 504 can stand for a reply that was written, and billed, behind it.
+    maybeBilled: kind === 'passing' || status === 200,
   });
 }

@@ -3,10 +3,17 @@ import type {
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import type { ReasoningEffort } from 'openai/resources/shared';
-import type { ChatRequest, OpenAiSettings } from '../../schemas/model.ts';
+import { z } from 'zod';
+import { contentHash } from '../../schemas/hash.ts';
+import { type ChatRequest, MAX_BATCH_SIZE, type OpenAiSettings } from '../../schemas/model.ts';
+import type { BatchApi, Batching } from '../batch/api.ts';
+import type { CallContext } from '../model.ts';
 import { CallError, type Provider, type Served } from '../provider.ts';
 import { readCompletion } from './completion.ts';
-import { type Endpoint, resolveEndpoint } from './endpoint.ts';
+import { BATCH_ENDPOINT, resolveEndpoints } from './endpoint.ts';
+import { Identity } from './replicas/identity.ts';
+import { Replica } from './replicas/replica.ts';
+import { Router } from './replicas/router.ts';
 import { withLogprobs } from './reply-logprobs.ts';
 import { responseFormat } from './response-format.ts';
 import { serverScorer } from './scoring/scoring.ts';
@@ -15,32 +22,40 @@ import { MAX_LOGPROBS_BYTES, Server } from './server.ts';
 /** vLLM holds the logits of a whole prompt for each text that it scores, and can run out of memory. */
 const SCORING_CONCURRENCY = 4;
 
+const BATCH_DISCOUNT = 0.5;
+
+const namesSchema = z.object({ data: z.array(z.object({ id: z.string() })) });
+
 /** What the server says it serves, to help with a wrong name. It is only a hint, so any failure gives none. */
-async function servedModels({ address, key }: Endpoint): Promise<string> {
-  const { OpenAI } = await import('openai');
-  const client = new OpenAI({
-    baseURL: address,
-    apiKey: key ?? 'none',
-    organization: null,
-    project: null,
-    maxRetries: 0,
-    timeout: 2000,
-  });
-  const names = await client.models
-    .list({ signal: AbortSignal.timeout(2000) })
-    .then((page) => page.data.slice(0, 10).map((model) => model.id))
-    .catch(() => []);
+async function servedModels(server: Server): Promise<string> {
+  const list = await server.get(`${server.api}/models`, namesSchema).catch(() => undefined);
+  const names = list?.data.slice(0, 10).map(({ id }) => id) ?? [];
   return names.length > 0 ? ` The server offers: ${names.join(', ')}.` : '';
 }
 
-export function openAiProvider(settings: OpenAiSettings): Provider {
-  const endpoint = resolveEndpoint(settings);
-  const { model, revision, id, price, concurrency, retries, patience } = settings;
+export async function openAiProvider(
+  name: string,
+  settings: OpenAiSettings,
+  context: CallContext,
+): Promise<Provider> {
+  const endpoints = resolveEndpoints(settings);
+  const [endpoint] = endpoints;
+  const { model, revision, id, price, concurrency, requestsPerMinute, tokensPerMinute, retries, patience } =
+    settings;
   // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
   const usualCapField = endpoint.isOpenAi ? 'max_completion_tokens' : 'max_tokens';
   const capField = settings.maxTokensField ?? usualCapField;
   const scoringConcurrency = settings.scoringConcurrency ?? Math.min(concurrency, SCORING_CONCURRENCY);
-  const server = new Server(endpoint, settings.timeout);
+  const replicas = endpoints.map((one) => new Replica(new Server(one, settings.timeout), model));
+  // A server that ignored the usual field gave other replies.
+  const cap = capField === usualCapField ? undefined : capField;
+  const own = endpoints.map(({ address }) =>
+    contentHash({ provider: 'openai', model, revision, server: id ?? address, capField: cap }),
+  );
+  const identity = new Identity(name, own, revision === undefined && !endpoint.isOpenAi, context);
+  const router = new Router(replicas, identity, patience, (text) => context.notify(`${name}: ${text}`));
+  const scorers = new Map<string, Provider['score']>();
+  let batchApi: Promise<BatchApi> | undefined;
   let offered: Promise<string> | undefined;
   let refusesTokenIds = endpoint.isOpenAi;
 
@@ -62,7 +77,7 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
     };
   }
 
-  async function send(request: ChatRequest, seed: number): Promise<Served> {
+  async function send(server: Server, request: ChatRequest, seed: number): Promise<Served> {
     const asksForIds = request.logprobs && !refusesTokenIds;
     const reply = await server.send(
       `${server.api}/chat/completions`,
@@ -76,35 +91,72 @@ export function openAiProvider(settings: OpenAiSettings): Provider {
       reply.body.includes('return_token_ids')
     ) {
       refusesTokenIds = true;
-      return send(request, seed);
+      return send(server, request, seed);
     }
     try {
       const outcome = readCompletion(reply, server.redact);
       return request.logprobs ? withLogprobs(outcome, reply.json) : outcome;
     } catch (error) {
       if (reply.status === 404 && error instanceof CallError) {
-        offered ??= servedModels(endpoint);
+        offered ??= servedModels(server);
         error.message += await offered;
       }
       throw error;
     }
   }
 
-  return {
-    // A server that ignored the usual field gave other replies.
-    identity: {
-      provider: 'openai',
-      model,
-      revision,
-      server: id ?? endpoint.address,
-      capField: capField === usualCapField ? undefined : capField,
+  /** A scorer holds what it found out about one server's tokenizer, which new weights may change. */
+  function scorerAt(replica: Replica): Provider['score'] {
+    const key = `${replicas.indexOf(replica)} ${identity.hash}`;
+    if (!scorers.has(key)) scorers.set(key, serverScorer(replica.server, model));
+    return scorers.get(key) as Provider['score'];
+  }
+
+  async function openBatches(): Promise<BatchApi> {
+    const replica = replicas[0] as Replica;
+    const { openBatchApi } = await import('./batch-api.ts');
+    const api = await openBatchApi(endpoint, replica.server, settings.timeout, context.stopped);
+    return { ...api, upload: (path) => router.confirm(replica).then(() => api.upload(path)) };
+  }
+
+  const batching: Batching = {
+    account: contentHash([endpoint.address, settings.apiKeyEnv]),
+    terms:
+      settings.batch && !context.outlastsFailures
+        ? { size: settings.batchSize ?? MAX_BATCH_SIZE, discount: settings.batchDiscount ?? BATCH_DISCOUNT }
+        : undefined,
+    line: (key, request, seed) =>
+      `${JSON.stringify({ custom_id: key, method: 'POST', url: BATCH_ENDPOINT, body: body(request, seed) })}\n`,
+    api() {
+      batchApi ??= openBatches();
+      return batchApi;
     },
-    limits: { concurrency, scoringConcurrency, retries, patience },
+  };
+
+  async function close(): Promise<void> {
+    router.close();
+    await Promise.all(replicas.map(({ server }) => server.close()));
+  }
+
+  await identity.settle(replicas, settings).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+  return {
+    get identity() {
+      return identity.hash;
+    },
+    get revision() {
+      return identity.weights;
+    },
+    limits: { concurrency, scoringConcurrency, requestsPerMinute, tokensPerMinute, retries, patience },
     price,
-    send,
+    batching,
+    refresh: () => identity.refresh(replicas),
+    send: (request, seed) => router.send(({ server }) => send(server, request, seed)),
     score: endpoint.isOpenAi
       ? () => Promise.reject(new CallError('unable', "OpenAI's API scores only what its models write."))
-      : serverScorer(server, model),
-    close: () => server.close(),
+      : (request) => router.send((replica) => scorerAt(replica)(request)),
+    close,
   };
 }

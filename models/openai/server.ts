@@ -11,12 +11,15 @@ const UNREACHABLE = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|U
 /** Log-probabilities take 100 to 200 bytes a token, so those of a whole vocabulary can pass 25 MB. */
 export const MAX_LOGPROBS_BYTES = 8 * MAX_REPLY_BYTES;
 
+/** Seconds for a server to say what it serves. */
+const LOOK_TIMEOUT = 5;
+
 export interface JsonReply extends HttpReply {
   /** Nothing, if the body is not JSON. */
   json: unknown;
 }
 
-function parseJson(body: string): unknown {
+export function parseJson(body: string): unknown {
   try {
     return JSON.parse(body);
   } catch {
@@ -29,6 +32,7 @@ export class Server {
   /** The path of the OpenAI routes, and the one above it, where servers keep routes of their own. */
   readonly api: string;
   readonly root: string;
+  readonly origin: string;
   private readonly secrets: string[];
   private transport: Promise<Transport> | undefined;
   private wasReached = false;
@@ -38,6 +42,7 @@ export class Server {
     private readonly timeout: number,
   ) {
     const { url, address, key = '' } = endpoint;
+    this.origin = url.origin;
     this.api = address.slice(url.origin.length);
     this.root = this.api.replace(/\/v1$/, '');
     // Some gateways take their token in the path or the query.
@@ -48,10 +53,15 @@ export class Server {
   readonly redact = (text: string): string =>
     this.secrets.reduce((safe, secret) => safe.replaceAll(secret, '[key]'), text);
 
-  async send(path: string, body?: object, maxBytes = MAX_REPLY_BYTES): Promise<JsonReply> {
+  async send(
+    path: string,
+    body?: object,
+    maxBytes = MAX_REPLY_BYTES,
+    timeout = this.timeout,
+  ): Promise<JsonReply> {
     this.transport ??= this.connect();
     const reply = await (await this.transport)
-      .send(path, JSON.stringify(body), maxBytes)
+      .send(path, JSON.stringify(body), maxBytes, timeout)
       .catch((error: unknown) => this.networkFailure(error));
     this.wasReached = true;
     return { ...reply, json: parseJson(reply.body) };
@@ -74,26 +84,52 @@ export class Server {
       : failure;
   }
 
+  /** Reads a route that says what the server is. It gives nothing if the server has no such route. */
+  async get<T>(path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+    const timeout = Math.min(LOOK_TIMEOUT, this.timeout);
+    const { status, headers, json, body } = await this.send(path, undefined, MAX_REPLY_BYTES, timeout);
+    if (status === 200) return schema.safeParse(json).data;
+    const error = serverError(json, body);
+    error.message = this.redact(`${path}: ${error.message}`).toWellFormed();
+    const failure = httpFailure(status, error, headers);
+    if ((failure.mayPass && status !== 501) || status === 401) throw failure;
+    return undefined;
+  }
+
+  /** The connections, for a client that makes its own requests. */
+  async dispatcher(): Promise<Transport['dispatcher']> {
+    this.transport ??= this.connect();
+    return (await this.transport).dispatcher;
+  }
+
+  /** Fails the calls in flight, and connects anew for the next. */
+  drop(message: string): void {
+    const failure = new CallError('passing', message, { maybeBilled: true, isSilent: true });
+    void this.transport?.then((transport) => transport.close(failure));
+    this.transport = undefined;
+  }
+
   async close(): Promise<void> {
     await (await this.transport)?.close(new Halt('Calls in flight were given up.'));
+  }
+
+  networkFailure(error: unknown): never {
+    if (error instanceof CallError || error instanceof Halt) throw error;
+    const isUnreachable = UNREACHABLE.test(codeOf(error) ?? '');
+    const problem = `${isUnreachable ? 'Cannot reach' : 'Lost the connection to'} ${this.origin}`;
+    const remedy = isUnreachable ? ' Check that the server runs, and "baseUrl".' : '';
+    // A server that answered before is probably restarting; one that never did is probably a wrong address.
+    const kind = isUnreachable && this.wasReached ? 'busy' : 'passing';
+    throw new CallError(kind, `${problem}: ${this.redact(messageOf(error))}.${remedy}`, {
+      maybeBilled: !isUnreachable,
+      isSilent: true,
+    });
   }
 
   private async connect(): Promise<Transport> {
     const { Transport } = await import('./transport.ts');
     const { url, key } = this.endpoint;
     const headers = { 'content-type': 'application/json', 'user-agent': 'rollmill' };
-    return new Transport(url, key ? { ...headers, authorization: `Bearer ${key}` } : headers, this.timeout);
-  }
-
-  private networkFailure(error: unknown): never {
-    if (error instanceof CallError || error instanceof Halt) throw error;
-    const isUnreachable = UNREACHABLE.test(codeOf(error) ?? '');
-    const problem = `${isUnreachable ? 'Cannot reach' : 'Lost the connection to'} ${this.endpoint.url.origin}`;
-    const remedy = isUnreachable ? ' Check that the server runs, and "baseUrl".' : '';
-    // A server that answered before is probably restarting; one that never did is probably a wrong address.
-    const kind = isUnreachable && this.wasReached ? 'busy' : 'passing';
-    throw new CallError(kind, `${problem}: ${this.redact(messageOf(error))}.${remedy}`, {
-      maybeBilled: !isUnreachable,
-    });
+    return new Transport(url, key ? { ...headers, authorization: `Bearer ${key}` } : headers);
   }
 }

@@ -14,12 +14,11 @@ export interface HttpReply {
  * It uses undici's lowest layer: the openai client and fetch double the cost of a call, and lose error bodies.
  */
 export class Transport {
-  private readonly dispatcher: Dispatcher;
+  readonly dispatcher: Dispatcher;
 
   constructor(
     private readonly server: URL,
     private readonly headers: Record<string, string>,
-    private readonly timeout: number,
   ) {
     // undici's own timeouts would cut off a model that thinks for five minutes.
     const options = { headersTimeout: 0, bodyTimeout: 0 };
@@ -28,8 +27,8 @@ export class Transport {
   }
 
   /** A request with a body is a POST. */
-  send(path: string, body: string | undefined, maxBytes: number): Promise<HttpReply> {
-    const { server, headers, timeout } = this;
+  send(path: string, body: string | undefined, maxBytes: number, timeout: number): Promise<HttpReply> {
+    const { server, headers } = this;
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       const reply: HttpReply = { status: 0, headers: {}, body: '' };
@@ -38,7 +37,7 @@ export class Transport {
       let late: CallError | undefined;
       const timer = setTimeout(() => {
         const message = `No complete reply within ${timeout} s. If the model is just slow, raise its "timeout".`;
-        late = new CallError('passing', message, { maybeBilled: true });
+        late = new CallError('passing', message, { maybeBilled: true, isSilent: true });
         request?.abort(late);
         reject(late);
       }, timeout * 1000);

@@ -1,5 +1,5 @@
 import type { Model } from '../../models/model.ts';
-import { costOf } from '../../models/spend.ts';
+import { costOf } from '../../models/spend/cost.ts';
 import { NO_OUTCOME } from '../../schemas/rows.ts';
 import { rowsIn } from '../../schemas/tally.ts';
 import type { Earlier } from './reasons.ts';
@@ -101,10 +101,7 @@ export class Estimator {
         inputTokens,
         outputTokens,
         outputFrom: outputTokens === null ? null : output < cap ? 'history' : 'cap',
-        cost: costOf(
-          { ...NO_OUTCOME, input_tokens: inputTokens, output_tokens: outputTokens },
-          model.provider.price,
-        ),
+        cost: costOf({ ...NO_OUTCOME, input_tokens: inputTokens, output_tokens: outputTokens }, model.price),
       };
     });
     const wanted = expected.filter(({ calls }) => calls > 0);

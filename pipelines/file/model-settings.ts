@@ -39,6 +39,8 @@ export function readModel(written: { provider: keyof typeof MODEL_SCHEMAS }): De
   const schema: z.ZodType<ModelSettings> = MODEL_SCHEMAS[written.provider];
   const settings = parseSettings(schema, expand(written, []));
   const shown: Record<string, unknown> = { ...settings, ...written };
-  if (typeof shown.baseUrl === 'string') shown.baseUrl = shown.baseUrl.replace(/\?.*/s, '');
+  const withoutQuery = (url: unknown): string => String(url).replace(/\?.*/s, '');
+  const { baseUrl } = shown;
+  if (baseUrl) shown.baseUrl = Array.isArray(baseUrl) ? baseUrl.map(withoutQuery) : withoutQuery(baseUrl);
   return { settings, shown };
 }

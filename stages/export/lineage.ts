@@ -26,9 +26,10 @@ function publishable(
   { feed: _, patience: __, ...settings }: Record<string, unknown>,
   addresses: unknown[],
 ): object {
+  const variable = (url: unknown): string =>
+    `\${BASE_URL${addresses.indexOf(url) > 0 ? `_${addresses.indexOf(url) + 1}` : ''}}`;
   const entries = Object.entries(settings).map(([key, value]) => {
-    if (key === 'baseUrl')
-      return [key, `\${BASE_URL${addresses.indexOf(value) > 0 ? `_${addresses.indexOf(value) + 1}` : ''}}`];
+    if (key === 'baseUrl') return [key, Array.isArray(value) ? value.map(variable) : variable(value)];
     return [key, PATH_KEYS.includes(key) ? withoutFolders(value) : value];
   });
   return Object.fromEntries(entries);

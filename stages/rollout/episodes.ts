@@ -70,7 +70,7 @@ export function episodePlay(
       'model' in player ? [[player.name, player.model] as const] : [],
     ),
   );
-  const concurrency = [...models.values()].reduce((sum, model) => sum + model.provider.limits.concurrency, 0);
+  const concurrency = [...models.values()].reduce((sum, model) => sum + model.window, 0);
   const requestFor = requester(settings);
   // Enough episodes to fill the slots. With all of them open, none would end until the last, and all would sit in memory.
   const open = pLimit(2 * concurrency + 1);

@@ -40,7 +40,7 @@ function modelReplies(model: Model, settings: Settings, { columns: { tool_use } 
     reads: { messages: MESSAGES, ...(tool_use && { tool_use }) },
     callsTools: tool_use !== undefined,
     hasLogprobs: settings.logprobs ?? model.sampling.logprobs,
-    concurrency: model.provider.limits.concurrency,
+    concurrency: model.window,
     run: (turns, calls, finish) =>
       allEnded(
         turns.map(async (turn) => {

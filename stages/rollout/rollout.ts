@@ -135,6 +135,7 @@ export const plan: PlanStage<SettingsOf<'rollout'>> = async (settings, context) 
     ),
     // Episodes are large, so their tasks set the size of a slice.
     pacedRows: Math.min(SHARD_SIZE, ...episodic.map(({ task }) => task.shardSize ?? SHARD_SIZE)),
+    batchRows: entrants.some(({ player }) => 'model' in player && player.model.batchSize) ? wanted : 0,
     build,
   };
 };

@@ -124,8 +124,10 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     );
   }
   const scorers: Record<string, Scorer> = {};
+  let batchRows = 0;
   for (const [origin, setup] of setups) {
     const roles = await Roles.bind(setup, 'score', settings.models, context);
+    batchRows = Math.max(batchRows, 2 * roles.batchSize);
     scorers[origin] = new Scorer(setup, workers, {
       timeout: settings.timeout,
       weights: settings.weights,
@@ -255,6 +257,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       settings.control && weights,
     ],
     fanOut: 1,
+    batchRows,
     build: async (slice) => ({ ...(await score(slice)), detail: weights }),
     refine: (scored) =>
       scored.detail === weights ? undefined : { key: weights, build: () => reweigh(scored) },

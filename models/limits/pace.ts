@@ -1,0 +1,122 @@
+/** About this many calls go through between two tries for more, which keeps refusals near 2%. */
+export const CALM_CALLS = 50;
+
+/** What the pace gains over one climb: steadily at first, and ever faster if no refusal comes. */
+const GAIN = { steady: 0.04, cubic: 0.02 };
+
+/** What a refusal takes off the pace: more for each one that follows the last within a few calls. */
+const CUT = { least: 0.04, step: 0.04, most: 0.24, within: 10 };
+
+/** A server that took nothing for the time of so many calls had shut for the rest of a window. */
+const SHUT_CALLS = 4;
+
+/** The rate is measured over at least so many calls, where there are as many. */
+const BASELINE_CALLS = 300;
+
+/** A rate has stood once the server has kept it up for so many calls and seconds. */
+const STOOD = { calls: 4, seconds: 0.5 };
+
+/** Refusals are random if, at under half of a rate that stood, so many series still come in such a share of the calls. */
+const RANDOM = { series: 4, share: 0.03, mostShare: 0.65 };
+
+/** Seconds of lateness that the next calls make up for, as timers are coarse. */
+const CATCH_UP = 0.02;
+
+interface Counts {
+  time: number;
+  accepted: number;
+  refused: number;
+  series: number;
+}
+export type Mark = Pick<Counts, 'time' | 'accepted'>;
+
+/**
+ * Paces calls at about the rate that a server allows, be it by a bucket or a window, of requests or of tokens.
+ * It comes down from above, as too fast a pace costs a few refusals and too slow a one costs time.
+ */
+export class Pace {
+  readyAt = 0;
+  /** Calls a second at the foot of the climb, and as the latest series of refusals left it. */
+  private rate = Infinity;
+  private cutRate = Infinity;
+  private climb = { length: CALM_CALLS, calls: 0, previous: 0 };
+  private haste = 0;
+  private readonly counts: Omit<Counts, 'time'>;
+  /** The first and the latest series of refusals, and the one that took the pace below half of the best rate. */
+  private first: Counts | undefined;
+  private latest: Counts | undefined;
+  private slowed: Counts | undefined;
+  private best = 0;
+  /** The moments at which the server opened again, to measure whole windows from. */
+  private readonly openings: Mark[];
+  private opening: Mark | undefined;
+
+  constructor(origin: Mark, accepted: number) {
+    this.openings = [origin];
+    this.counts = { accepted, refused: 0, series: 0 };
+    this.climb.calls = accepted - origin.accepted;
+  }
+
+  private get current(): number {
+    const progress = this.climb.calls / this.climb.length;
+    return this.rate * (1 + GAIN.steady * progress + GAIN.cubic * progress ** 3);
+  }
+
+  send(time: number): void {
+    const { climb, latest } = this;
+    if (latest && climb.calls === 0 && (time - latest.time) * this.cutRate > SHUT_CALLS) this.reopen(time);
+    this.readyAt = Math.max(this.readyAt, time - CATCH_UP) + 1 / this.current;
+    climb.calls++;
+    this.counts.accepted++;
+  }
+
+  /** Takes a refusal that goes on a series. */
+  refuseAgain(isNews: boolean): void {
+    this.counts.accepted--;
+    this.counts.refused++;
+    if (isNews) this.climb.calls = 0;
+  }
+
+  /** Takes the first refusal of a series. It gives their share of the calls if they have proved to be random. */
+  refuse(time: number): number | undefined {
+    const { counts, openings } = this;
+    const { calls, length } = this.climb;
+    this.haste = calls < CUT.within ? this.haste + 1 : 0;
+    this.cutRate = this.current * (1 - Math.min(CUT.most, CUT.least + this.haste * CUT.step));
+    this.rate = this.cutRate;
+    this.climb = { length: Math.max(CALM_CALLS, calls / 2, 0.8 * length), calls: 0, previous: calls };
+    this.refuseAgain(true);
+    counts.series++;
+    if (this.opening) openings.push(this.opening);
+    this.opening = undefined;
+    while (openings.length > 2 && counts.accepted - (openings[1] as Mark).accepted > BASELINE_CALLS)
+      openings.shift();
+    this.latest = { ...counts, time };
+    this.first ??= this.latest;
+    return this.randomShare(this.first, this.latest);
+  }
+
+  /** What a window held, over the time that it took to open again, is the rate. */
+  private reopen(time: number): void {
+    const [from] = this.openings as [Mark];
+    const { accepted } = this.counts;
+    const measured = Math.max(1, accepted - from.accepted) / (time - from.time);
+    // It is too low if work was short, or the server was down.
+    const floor = this.cutRate === Infinity ? 0 : this.cutRate / 2;
+    this.rate = Math.min(this.cutRate, Math.max(measured, floor));
+    this.climb.length = Math.max(this.climb.length, 3 * this.climb.previous);
+    this.opening = { time, accepted };
+  }
+
+  private randomShare(first: Counts, latest: Counts): number | undefined {
+    const [calls, seconds] = [latest.accepted - first.accepted, latest.time - first.time];
+    if (calls >= STOOD.calls && seconds >= STOOD.seconds) this.best = Math.max(this.best, calls / seconds);
+    this.slowed = this.rate < this.best / 2 ? (this.slowed ?? latest) : undefined;
+    const { slowed = latest } = this;
+    const [series, refused] = [latest.series - slowed.series, latest.refused - slowed.refused];
+    const sent = latest.accepted - slowed.accepted + refused;
+    const isRandom =
+      series >= RANDOM.series && series > RANDOM.share * sent && refused < RANDOM.mostShare * sent;
+    return isRandom ? refused / sent : undefined;
+  }
+}
