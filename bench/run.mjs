@@ -8,6 +8,7 @@ import { inProject } from './support/paths.mjs';
 const NAMES = [
   'throughput',
   'slots',
+  'limits',
   'rerun',
   'memory',
   'export',

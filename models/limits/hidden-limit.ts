@@ -9,7 +9,7 @@ const GAP = { share: 0.3, least: 0.02, most: 15 };
 const REST = 10;
 
 /** The calls whose share of random refusals can be saved up. */
-const NOISE_CALLS = 50;
+const NOISE_CALLS = 20;
 
 export interface Ticket {
   number: number;
@@ -36,8 +36,8 @@ export class HiddenLimit {
   private pausedUntil = 0;
   /** Calls up to this one were on their way at the latest refusal, so theirs are no news. */
   private heardAt = 0;
-  /** The latest unbroken series of refusals. */
-  private series = { since: 0, last: -1 };
+  /** The latest unbroken series of refusals. `hearing` is how long to listen for one more before sending on. */
+  private series = { since: 0, last: -1, hearing: 0 };
   /** Random refusals to let pass for each call sent, and how many may pass now. */
   private noise = { share: 0, credit: 0 };
 
@@ -57,6 +57,8 @@ export class HiddenLimit {
       this.startOver(time);
     this.pace?.send(time);
     this.crowding.send(time);
+    if (this.pace) this.pausedUntil = time + this.series.hearing;
+    this.series.hearing = 0;
     this.noise.credit = Math.min(this.noise.credit + this.noise.share, this.mostCredit);
     return { number: ++this.sent, time, others: this.open++, refusals: this.refusals };
   }
@@ -70,20 +72,22 @@ export class HiddenLimit {
     }
     // Calls that were refused in the meantime took no room at the server.
     const held = Math.max(this.open, ticket.others - (this.refusals++ - ticket.refusals));
-    if (this.isNoise()) return;
+    if (this.isNoise()) {
+      this.pace?.overlook();
+      return;
+    }
     const isNews = ticket.number > this.heardAt;
     const isFirst = isNews && ticket.number > this.series.last + 1;
     const wasHoldingBack = this.pace !== undefined || this.crowding.isKnown;
     if (isNews) this.heardAt = this.sent;
-    this.series = {
-      since: isFirst ? time : this.series.since,
-      last: Math.max(this.series.last, ticket.number),
-    };
+    if (isFirst) this.series.since = time;
+    this.series.last = Math.max(this.series.last, ticket.number);
+    this.series.hearing = isFirst ? 0 : Math.min(2 * (time - ticket.time), 1);
 
     const isNew = !this.pace;
     if (this.crowding.explains(held, isNews, isFirst)) this.pace = undefined;
     else this.pace ??= new Pace(this.origin, this.sent - this.refusals + 1);
-    if (isFirst || isNew) this.allowFor(this.pace?.refuse(time), time);
+    if (isFirst || isNew) this.allowFor(this.pace?.refuse(time));
     else this.pace?.refuseAgain(isNews);
 
     // Trying for a little more is meant to meet a refusal now and then, and only that call waits for it.
@@ -107,15 +111,14 @@ export class HiddenLimit {
     this.crowding.forget();
   }
 
-  private allowFor(randomShare: number | undefined, time: number): void {
+  private allowFor(randomShare: number | undefined): void {
     if (randomShare === undefined) return;
-    this.startOver(time);
     this.noise.share = Math.min(2 * randomShare, randomShare + 0.15);
     this.noise.credit = this.mostCredit;
   }
 
   private get mostCredit(): number {
-    return this.noise.share && 5 + this.noise.share * (NOISE_CALLS + this.ceiling);
+    return this.noise.share && 5 + this.noise.share * (NOISE_CALLS + this.open);
   }
 
   private isNoise(): boolean {

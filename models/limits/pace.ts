@@ -10,6 +10,9 @@ const CUT = { least: 0.04, step: 0.04, most: 0.24, within: 10 };
 /** A server that took nothing for the time of so many calls had shut for the rest of a window. */
 const SHUT_CALLS = 4;
 
+/** After that, a climb lasts so many times the calls that led to it, so as to overshoot a window by little. */
+const SHUT_CLIMB = 3;
+
 /** The rate is measured over at least so many calls, where there are as many. */
 const BASELINE_CALLS = 300;
 
@@ -36,9 +39,9 @@ export type Mark = Pick<Counts, 'time' | 'accepted'>;
  */
 export class Pace {
   readyAt = 0;
-  /** Calls a second at the foot of the climb, and as the latest series of refusals left it. */
+  /** Calls a second at the foot of the climb, and the same without the deeper cuts, which a shut window undoes. */
   private rate = Infinity;
-  private cutRate = Infinity;
+  private gentleRate = Infinity;
   private climb = { length: CALM_CALLS, calls: 0, previous: 0 };
   private haste = 0;
   private readonly counts: Omit<Counts, 'time'>;
@@ -54,7 +57,7 @@ export class Pace {
   constructor(origin: Mark, accepted: number) {
     this.openings = [origin];
     this.counts = { accepted, refused: 0, series: 0 };
-    this.climb.calls = accepted - origin.accepted;
+    this.climb.previous = (accepted - origin.accepted) / SHUT_CLIMB;
   }
 
   private get current(): number {
@@ -64,10 +67,16 @@ export class Pace {
 
   send(time: number): void {
     const { climb, latest } = this;
-    if (latest && climb.calls === 0 && (time - latest.time) * this.cutRate > SHUT_CALLS) this.reopen(time);
+    if (latest && climb.calls === 0 && (time - latest.time) * this.rate > SHUT_CALLS) this.reopen(time);
     this.readyAt = Math.max(this.readyAt, time - CATCH_UP) + 1 / this.current;
     climb.calls++;
     this.counts.accepted++;
+  }
+
+  /** Takes a random refusal, which only shows that the pace can rise. */
+  overlook(): void {
+    this.counts.accepted--;
+    this.rate *= 1 + CUT.most;
   }
 
   /** Takes a refusal that goes on a series. */
@@ -75,16 +84,22 @@ export class Pace {
     this.counts.accepted--;
     this.counts.refused++;
     if (isNews) this.climb.calls = 0;
+    else if (this.latest) this.latest.accepted--;
   }
 
   /** Takes the first refusal of a series. It gives their share of the calls if they have proved to be random. */
   refuse(time: number): number | undefined {
     const { counts, openings } = this;
-    const { calls, length } = this.climb;
+    const { calls, length, previous } = this.climb;
     this.haste = calls < CUT.within ? this.haste + 1 : 0;
-    this.cutRate = this.current * (1 - Math.min(CUT.most, CUT.least + this.haste * CUT.step));
-    this.rate = this.cutRate;
-    this.climb = { length: Math.max(CALM_CALLS, calls / 2, 0.8 * length), calls: 0, previous: calls };
+    this.gentleRate =
+      (this.haste > 0 && this.gentleRate < Infinity ? this.gentleRate : this.current) * (1 - CUT.least);
+    this.rate = this.current * (1 - Math.min(CUT.most, CUT.least + this.haste * CUT.step));
+    this.climb = {
+      length: Math.max(CALM_CALLS, calls / 2, 0.8 * length),
+      calls: 0,
+      previous: Math.max(calls, this.haste > 0 ? previous : 0),
+    };
     this.refuseAgain(true);
     counts.series++;
     if (this.opening) openings.push(this.opening);
@@ -98,13 +113,14 @@ export class Pace {
 
   /** What a window held, over the time that it took to open again, is the rate. */
   private reopen(time: number): void {
-    const [from] = this.openings as [Mark];
     const { accepted } = this.counts;
-    const measured = Math.max(1, accepted - from.accepted) / (time - from.time);
+    const measured = Math.max(
+      ...this.openings.map((from) => Math.max(1, accepted - from.accepted) / (time - from.time)),
+    );
     // It is too low if work was short, or the server was down.
-    const floor = this.cutRate === Infinity ? 0 : this.cutRate / 2;
-    this.rate = Math.min(this.cutRate, Math.max(measured, floor));
-    this.climb.length = Math.max(this.climb.length, 3 * this.climb.previous);
+    const floor = this.rate === Infinity ? 0 : this.gentleRate / 2;
+    this.rate = Math.min(this.gentleRate, Math.max(measured, Math.min(floor, this.rate)));
+    this.climb.length = Math.max(this.climb.length, SHUT_CLIMB * this.climb.previous);
     this.opening = { time, accepted };
   }
 
@@ -117,6 +133,8 @@ export class Pace {
     const sent = latest.accepted - slowed.accepted + refused;
     const isRandom =
       series >= RANDOM.series && series > RANDOM.share * sent && refused < RANDOM.mostShare * sent;
-    return isRandom ? refused / sent : undefined;
+    if (!isRandom) return undefined;
+    [this.rate, this.gentleRate, this.climb.length] = [2 * this.best, 2 * this.best, CALM_CALLS];
+    return refused / sent;
   }
 }

@@ -37,10 +37,16 @@ export const rightAnswer = ({ index }: Call) => `The answer is ${index + 1}.`;
 
 /** An OpenAI-compatible server on loopback that records its calls. */
 export async function mockServer(handler: Handler = rightAnswer) {
-  const mock = { url: '', calls: [] as Call[], handler, open: 0, mostOpen: 0, stop };
+  /** What GET gives, by path. With `null` it hangs. */
+  const pages: Record<string, object | null> = { '/v1/models': { data: [{ id: 'mock' }] } };
+  const mock = { url: '', calls: [] as Call[], handler, pages, open: 0, mostOpen: 0, stop, restart };
   const server = createServer(async (request, response) => {
     if (request.method === 'GET') {
-      response.setHeader('content-type', 'application/json').end('{"data":[{"id":"mock"}]}');
+      const page = pages[request.url?.split('?')[0] ?? ''];
+      if (page !== null)
+        response
+          .writeHead(page ? 200 : 404, { 'content-type': 'application/json' })
+          .end(JSON.stringify(page ?? {}));
       return;
     }
     const chunks = await request.toArray().catch(() => []);
@@ -61,6 +67,9 @@ export async function mockServer(handler: Handler = rightAnswer) {
     server.close();
     server.closeAllConnections();
   }
+  async function restart() {
+    await once(server.listen(Number(new URL(mock.url).port), '127.0.0.1'), 'listening');
+  }
   await once(server.listen(0, '127.0.0.1'), 'listening');
   mock.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   onTestFinished(stop);
@@ -75,7 +84,7 @@ interface Extras {
 }
 
 /** Loads questions.jsonl, asks the model "m", and scores. */
-export const qaPipeline = (baseUrl: string, { model, rollout, stages, top }: Extras = {}) => ({
+export const qaPipeline = (baseUrl: string | string[], { model, rollout, stages, top }: Extras = {}) => ({
   models: { m: { provider: 'openai', model: 'mock', baseUrl, ...model } },
   stages: {
     made: { use: 'load', task: 'qa', path: 'questions.jsonl' },
@@ -86,5 +95,5 @@ export const qaPipeline = (baseUrl: string, { model, rollout, stages, top }: Ext
   ...top,
 });
 
-export const qaProject = (baseUrl: string, count: number, extras?: Extras) =>
+export const qaProject = (baseUrl: string | string[], count: number, extras?: Extras) =>
   new Project({ 'questions.jsonl': jsonl(questions(count)), 'pipeline.yaml': qaPipeline(baseUrl, extras) });
