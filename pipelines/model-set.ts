@@ -76,6 +76,8 @@ export class ModelSet {
       overruns: {},
     };
     this.budget?.carry(account);
+    // A batch without an uploaded file was never created.
+    for (const { name, file } of this.context.batches.left) if (!file) this.budget?.settleBatch(name, 0);
     return account.spent;
   }
 

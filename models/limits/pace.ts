@@ -13,6 +13,12 @@ const SHUT_CALLS = 4;
 /** After that, a climb lasts so many times the calls that led to it, so as to overshoot a window by little. */
 const SHUT_CLIMB = 3;
 
+/** One series of refusals may be an outage, and a few calls may be bad luck. Until there is more, no rate is set. */
+const PROOF = { series: 2, calls: 10, seriesAlone: 5 };
+
+/** Till then, the calls after a refusal start so many seconds apart, and each gap is this share of the last. */
+const RAMP = { gap: 0.05, share: 0.85 };
+
 /** The rate is measured over at least so many calls, where there are as many. */
 const BASELINE_CALLS = 300;
 
@@ -69,6 +75,7 @@ export class Pace {
     const { climb, latest } = this;
     if (latest && climb.calls === 0 && (time - latest.time) * this.rate > SHUT_CALLS) this.reopen(time);
     this.readyAt = Math.max(this.readyAt, time - CATCH_UP) + 1 / this.current;
+    if (this.rate === Infinity) this.readyAt = time + RAMP.gap * RAMP.share ** climb.calls;
     climb.calls++;
     this.counts.accepted++;
   }
@@ -113,7 +120,10 @@ export class Pace {
 
   /** What a window held, over the time that it took to open again, is the rate. */
   private reopen(time: number): void {
-    const { accepted } = this.counts;
+    const { accepted, series } = this.counts;
+    this.opening = { time, accepted };
+    const calls = accepted - (this.openings[0] as Mark).accepted;
+    if (series < (calls < PROOF.calls ? PROOF.seriesAlone : PROOF.series)) return;
     const measured = Math.max(
       ...this.openings.map((from) => Math.max(1, accepted - from.accepted) / (time - from.time)),
     );
@@ -121,7 +131,6 @@ export class Pace {
     const floor = this.rate === Infinity ? 0 : this.gentleRate / 2;
     this.rate = Math.min(this.gentleRate, Math.max(measured, Math.min(floor, this.rate)));
     this.climb.length = Math.max(this.climb.length, SHUT_CLIMB * this.climb.previous);
-    this.opening = { time, accepted };
   }
 
   private randomShare(first: Counts, latest: Counts): number | undefined {

@@ -105,6 +105,20 @@ describe('with a lent judge', () => {
     expect(await outcomes({ task: 'philosophy', rows })).toEqual([-1, 1, 1, -1, 'no_rival']);
   });
 
+  test("a judge's new weights are taken up, and give no verdict of the old ones", async () => {
+    const judge = await mockServer((call) => readQuestion(call).say(judge.calls.length));
+    const { outcomes } = await servingPipeline({ made }, { judge: served(judge.url) });
+    const gradeWith = (root: string) => {
+      judge.pages['/v1/models'] = { data: [{ id: 'mock', root }] };
+      return outcomes({ task: 'chat', rows: [{ prompt: 'Hi', reply: 'a' }] });
+    };
+    expect([await gradeWith('one'), await gradeWith('one'), await gradeWith('two')]).toEqual([
+      [0.1],
+      [0.1],
+      [0.2],
+    ]);
+  });
+
   test('a failure, a slow judge and a spent budget give null, and the server goes on', async () => {
     const judge = await mockServer(() => failure(401, 'wrong key'));
     // The worst case of a call is $1, and each costs $0.2.

@@ -108,3 +108,16 @@ test.for([
   expect(result.reason).toContain('Add credit');
   expect(server.calls.length).toBeLessThanOrEqual(4);
 });
+
+test('random refusals do not slow a run to a crawl', async () => {
+  let state = 1;
+  const server = await mockServer((call) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state % 10 < 3 ? failure(429, 'Upstream is busy', { 'retry-after': '0' }) : rightAnswer(call);
+  });
+  expect(await qaProject(server.url, 1000).run()).toMatchObject({
+    status: 'complete',
+    calls: 1000,
+    failed: 0,
+  });
+});

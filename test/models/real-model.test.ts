@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { referenceFile, size, until } from '../support/environment.ts';
-import { jsonl, Project } from '../support/project.ts';
+import { need, program, referenceFile, size, until } from '../support/environment.ts';
+import { jsonl, Project, start } from '../support/project.ts';
 import { llamaServer, SMOLLM, smolLm } from '../support/real-model.ts';
+import { mockServer } from '../support/server.ts';
 
 // Prompt tokens and greedy replies from Python's transformers 5.27.1, in 32-bit floats.
 // Every token there leads by a logit or more, so rounding on other CPUs cannot change it.
@@ -119,3 +120,59 @@ test.for(['local', 'openai'])(
     expect(project.read('report.html')).toContain('Sample replies');
   },
 );
+
+test('llama-server names its weights, and two of them share the calls', async (context) => {
+  const command = need(context, program('llama-server'), 'llama-server');
+  const quantize = need(context, program('llama-quantize'), 'llama-quantize');
+  const spare = [await mockServer(), await mockServer()];
+  for (const server of spare) server.stop();
+  const [one, two] = spare.map(({ url }) => url) as [string, string];
+  const project = referenceProject({ provider: 'openai', model: 'nightly', baseUrl: one, maxTokens: 2 });
+  const write = async (file: string, type: string) =>
+    expect(
+      (await start(quantize, [await smolLm(context), project.path(file), type, '1'], '.').ended).code,
+    ).toBe(0);
+  async function serve(url: string, file: string) {
+    const settings = ['--alias', 'nightly', '--threads', '1', '--ctx-size', '1024', '--no-warmup'];
+    const { child, ended, output } = start(
+      command,
+      ['--model', project.path(file), '--port', new URL(url).port, ...settings],
+      '.',
+    );
+    // It answers 503 while it loads, which rollmill must wait out.
+    await until(() => fetch(`${url}/models`).catch(() => false));
+    return { output, stop: () => child.kill('SIGKILL') && ended };
+  }
+  await write('a.gguf', 'Q8_0');
+  await write('b.gguf', 'Q4_0');
+
+  let first = await serve(one, 'a.gguf');
+  expect(await project.run()).toMatchObject({
+    calls: 2,
+    revisions: { m: expect.stringContaining('a.gguf') },
+  });
+  await first.stop();
+  first = await serve(one, 'a.gguf');
+  const second = await serve(two, 'a.gguf');
+  const both = { 'models.m.baseUrl': [two, one], 'stages.replies.samples': 3 };
+  expect(await project.run({ set: both })).toMatchObject({ status: 'complete', calls: 4 });
+  for (const { output } of [first, second]) expect(output.stderr).toContain('eval time');
+
+  await first.stop();
+  expect(await project.run({ set: { ...both, 'stages.replies.samples': 4 } })).toMatchObject({
+    calls: 2,
+    failed: 0,
+  });
+  first = await serve(one, 'b.gguf');
+  expect(await project.run()).toMatchObject({
+    calls: 2,
+    revisions: { m: expect.stringContaining('b.gguf') },
+  });
+  await expect(project.run({ set: both })).rejects.toThrow('different weights');
+
+  // New weights at an old path show in their size.
+  await first.stop();
+  await write('b.gguf', 'Q8_0');
+  await serve(one, 'b.gguf');
+  expect(await project.run()).toMatchObject({ calls: 2 });
+});

@@ -85,7 +85,8 @@ export class Identity {
   /** Takes up new weights once all the servers that answer have them. */
   async refresh(replicas: Replica[]): Promise<void> {
     if (!this.asksServers || (this.weights === undefined && replicas.some((one) => one.isConfirmed))) return;
-    const asked = replicas.filter((replica) => replica.isAvailable);
+    const available = replicas.filter((replica) => replica.isAvailable);
+    const asked = available.length > 0 ? available : replicas;
     const sightings = await Promise.all(asked.map((replica) => replica.look()));
     for (const [at, { failure }] of sightings.entries()) if (failure) asked[at]?.fail();
     const [first, ...rest] = sightings.filter(({ failure }) => !failure);
