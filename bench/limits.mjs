@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { run } from '../dist/api/index.js';
 import { limitedServer } from './support/limited-server.mjs';
 import { figure, percent, table } from './support/markdown.mjs';
-import { withFolder } from './support/paths.mjs';
-import { loadStage } from './support/rollmill.mjs';
+import { inProject, withFolder } from './support/paths.mjs';
+import { loadStage, writePipeline } from './support/rollmill.mjs';
 import { CONCURRENCY, withQuestions } from './support/workload.mjs';
 
 /** Seconds that are left out while it settles, and then watched. Each is a whole number of every window. */
@@ -26,18 +27,18 @@ const SERVERS = [
   { shape: 'sliding', limit: 3600, seconds: 4, latency: 1.5, hint: 'retry-after-ms' },
 ];
 
-async function watch(setting, questions, store) {
+async function watch(setting, questions, folder) {
   const server = await limitedServer(setting);
-  const stop = new AbortController();
-  const models = { m: { provider: 'openai', model: 'bench', baseUrl: server.url, concurrency: CONCURRENCY } };
-  const stages = { source: loadStage(questions), replies: { use: 'rollout', from: 'source', model: 'm' } };
-  const running = run({ models, stages }, { store, signal: stop.signal, workers: 1 });
-  while (server.log.length === 0) await Promise.race([sleep(50), running]);
+  await writePipeline(folder, { url: server.url, source: loadStage(questions) });
+  const args = [inProject('dist/cli/main.js'), 'run', 'pipeline.json', '--json', '--workers', '1'];
+  const child = spawn(process.execPath, args, { cwd: folder, stdio: ['ignore', 'pipe', 'ignore'] });
+  const output = text(child.stdout);
+  while (server.log.length === 0 && child.exitCode === null) await sleep(50);
   const from = server.log[0].time + SETTLING;
   const to = from + WATCHED;
   await sleep((to - server.now()) * 1000);
-  stop.abort();
-  const { failed } = await running;
+  child.kill('SIGINT');
+  const { failed } = JSON.parse(await output);
   server.close();
   assert.equal(failed, 0, 'A limit must fail no row.');
 
@@ -53,7 +54,7 @@ async function watch(setting, questions, store) {
 
 export default async function limits({ rows = 4000 }) {
   const runs = await withQuestions(rows, (questions) =>
-    Promise.all(SERVERS.map((setting) => withFolder((store) => watch(setting, questions, store)))),
+    Promise.all(SERVERS.map((setting) => withFolder((folder) => watch(setting, questions, folder)))),
   );
   return {
     method: `One run at concurrency ${CONCURRENCY} against each of ${runs.length} loopback servers with a hidden limit, all at once. Measured at the server for ${WATCHED} s, from ${SETTLING} s after the first call. Windows are shorter than a minute so that several fit.`,

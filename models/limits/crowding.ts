@@ -45,6 +45,8 @@ export class Crowding {
     this.calm = 0;
     if (this.isRuledOut) return isFirst && this.reconsider(held);
     if (isNews && this.isKnown) this.peak = Math.max(this.peak, this.level);
+    // A refusal that is slow to come was counted as a call that the server held.
+    if (!isNews) this.peak--;
     this.level = isNews ? held : Math.min(this.level, held);
     this.isRuledOut = !isNear(held, this.peak);
     return !this.isRuledOut;

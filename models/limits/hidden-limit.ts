@@ -88,7 +88,8 @@ export class HiddenLimit {
     if (this.crowding.explains(held, isNews, isFirst)) this.pace = undefined;
     else this.pace ??= new Pace(this.origin, this.sent - this.refusals + 1);
     if (isFirst || isNew) this.allowFor(this.pace?.refuse(time));
-    else this.pace?.refuseAgain(isNews);
+    else if (isNews) this.pace?.refuseAgain();
+    else this.pace?.refuseLate(ticket.time);
 
     // Trying for a little more is meant to meet a refusal now and then, and only that call waits for it.
     if (wasHoldingBack && (!this.pace || (isFirst && retryAfter <= 1))) return;
@@ -101,7 +102,7 @@ export class HiddenLimit {
     const gap = Math.min(Math.max(GAP.least, refusedFor * GAP.share), GAP.most, this.patience / 4, resetsIn);
     this.pausedUntil = Math.max(
       this.pausedUntil,
-      time + Math.max(retryAfter, this.pace && !isFirst ? gap : 0),
+      time + Math.max(retryAfter, this.pace && isNews && !isFirst ? gap : 0),
     );
   }
 

@@ -16,8 +16,8 @@ const SHUT_CLIMB = 3;
 /** One series of refusals may be an outage, and a few calls may be bad luck. Until there is more, no rate is set. */
 const PROOF = { series: 2, calls: 10, seriesAlone: 5 };
 
-/** Till then, the calls after a refusal start so many seconds apart, and each gap is this share of the last. */
-const RAMP = { gap: 0.05, share: 0.85 };
+/** Till then, the calls a second after a refusal start at this, and each call adds so many. */
+const RAMP = { rate: 20, step: 1.5 };
 
 /** The rate is measured over at least so many calls, where there are as many. */
 const BASELINE_CALLS = 300;
@@ -74,8 +74,8 @@ export class Pace {
   send(time: number): void {
     const { climb, latest } = this;
     if (latest && climb.calls === 0 && (time - latest.time) * this.rate > SHUT_CALLS) this.reopen(time);
-    this.readyAt = Math.max(this.readyAt, time - CATCH_UP) + 1 / this.current;
-    if (this.rate === Infinity) this.readyAt = time + RAMP.gap * RAMP.share ** climb.calls;
+    const rate = this.rate === Infinity ? RAMP.rate + RAMP.step * climb.calls : this.current;
+    this.readyAt = Math.max(this.readyAt, time - CATCH_UP) + 1 / rate;
     climb.calls++;
     this.counts.accepted++;
   }
@@ -87,11 +87,19 @@ export class Pace {
   }
 
   /** Takes a refusal that goes on a series. */
-  refuseAgain(isNews: boolean): void {
+  refuseAgain(): void {
     this.counts.accepted--;
     this.counts.refused++;
-    if (isNews) this.climb.calls = 0;
-    else if (this.latest) this.latest.accepted--;
+    this.climb.calls = 0;
+  }
+
+  /** Takes the refusal of a call that was sent before the latest was heard, and has been counted as accepted since. */
+  refuseLate(sent: number): void {
+    this.counts.refused++;
+    this.climb.previous = Math.max(0, this.climb.previous - 1);
+    const marks = new Set([this.first, this.latest, this.slowed, this.opening, ...this.openings]);
+    for (const mark of marks) if (mark && mark.time > sent) mark.accepted--;
+    this.counts.accepted--;
   }
 
   /** Takes the first refusal of a series. It gives their share of the calls if they have proved to be random. */
@@ -107,7 +115,7 @@ export class Pace {
       calls: 0,
       previous: Math.max(calls, this.haste > 0 ? previous : 0),
     };
-    this.refuseAgain(true);
+    this.refuseAgain();
     counts.series++;
     if (this.opening) openings.push(this.opening);
     this.opening = undefined;
