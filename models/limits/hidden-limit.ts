@@ -3,7 +3,7 @@ import type { Ending } from './limiter.ts';
 import { type Mark, Pace } from './pace.ts';
 
 /** Seconds between tries at a server that refuses everything: a share of how long it has, within bounds. */
-const GAP = { share: 0.3, least: 0.02, most: 15 };
+const GAP = { share: 0.2, least: 0.02, most: 15 };
 
 /** Seconds without work that end a spell of it. */
 const REST = 10;

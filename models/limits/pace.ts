@@ -28,8 +28,8 @@ const STOOD = { calls: 4, seconds: 0.5 };
 /** Refusals are random if, at under half of a rate that stood, so many series still come in such a share of the calls. */
 const RANDOM = { series: 4, share: 0.03, mostShare: 0.65 };
 
-/** Seconds of lateness that the next calls make up for, as timers are coarse. */
-const CATCH_UP = 0.02;
+/** Seconds of lateness that the next calls make up for, as this process has other work too. */
+const CATCH_UP = 0.25;
 
 interface Counts {
   time: number;
@@ -75,7 +75,7 @@ export class Pace {
     const { climb, latest } = this;
     if (latest && climb.calls === 0 && (time - latest.time) * this.rate > SHUT_CALLS) this.reopen(time);
     const rate = this.rate === Infinity ? RAMP.rate + RAMP.step * climb.calls : this.current;
-    this.readyAt = Math.max(this.readyAt, time - CATCH_UP) + 1 / rate;
+    this.readyAt = (climb.calls === 0 ? time : Math.max(this.readyAt, time - CATCH_UP)) + 1 / rate;
     climb.calls++;
     this.counts.accepted++;
   }

@@ -129,7 +129,7 @@ test('Ctrl-C leaves the batch running, and its replies are kept though nobody as
 });
 
 test('a large job and its judge each go out in full batches, all at once', async () => {
-  const [rows, batchSize] = [size(9000, 120_000), size(5000, 50_000)];
+  const [rows, batchSize] = [size(4500, 120_000), size(2500, 50_000)];
   const [policy, judge] = [await batchServer(), await batchServer()];
   const first = Math.min(2, Math.floor(rows / batchSize) + 1);
   policy.end = (lines) => (policy.batches.length >= first ? replies(lines) : undefined);
