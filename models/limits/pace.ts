@@ -28,8 +28,8 @@ const STOOD = { calls: 4, seconds: 0.5 };
 /** Refusals are random if, at under half of a rate that stood, so many series still come in such a share of the calls. */
 const RANDOM = { series: 4, share: 0.03, mostShare: 0.65 };
 
-/** Seconds of lateness that the next calls make up for, as this process has other work too. */
-const CATCH_UP = 0.25;
+/** Seconds of lateness that the next calls make up for, as timers are coarse. */
+const CATCH_UP = 0.02;
 
 interface Counts {
   time: number;
