@@ -32,6 +32,8 @@ let batchIds = 0;
 export class Thread {
   isReady = false;
   private readonly batches = new Map<number, Batch>();
+  /** Kept as a running count, since thousands of items can wait for a Batch API. */
+  private readonly held = { busy: 0, waiting: 0 };
   private readonly cells = new Int32Array(new SharedArrayBuffer(4 * Cell.length));
   private readonly worker: Worker;
   private watched = { turn: -1, seconds: 0 };
@@ -51,10 +53,7 @@ export class Thread {
 
   /** Batches that keep it busy. Those that call models mostly wait. */
   get load(): number {
-    return [...this.batches.values()].reduce(
-      (sum, { job, entries }) => sum + (job.answer ? entries.length * WAITING_LOAD : 1),
-      0,
-    );
+    return this.held.busy + this.held.waiting * WAITING_LOAD;
   }
 
   start(batch: Batch): void {
@@ -70,6 +69,7 @@ export class Thread {
         items: batch.entries.map(([, item]) => item),
       });
       this.batches.set(id, batch);
+      this.count(batch, 1);
     } catch (error) {
       batch.abandon(new UsageError(`Options must be plain data. ${messageOf(error)}`));
     }
@@ -101,6 +101,11 @@ export class Thread {
     await this.worker.terminate();
   }
 
+  private count({ job, entries }: Batch, sign: 1 | -1): void {
+    if (job.answer) this.held.waiting += sign * entries.length;
+    else this.held.busy += sign;
+  }
+
   private send(message: ToWorker): void {
     this.worker.postMessage(message);
   }
@@ -125,6 +130,7 @@ export class Thread {
       return;
     } else if (batch) {
       this.batches.delete(message.id);
+      this.count(batch, -1);
       if (message.type === 'broken')
         batch.abandon(new UsageError(`The code could not start in a worker. ${message.message}`));
       else
