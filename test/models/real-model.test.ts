@@ -154,6 +154,7 @@ test('llama-server names its weights, and two of them share the calls', async (c
   await first.stop();
   first = await serve(one, 'a.gguf');
   const second = await serve(two, 'a.gguf');
+  for (const url of [one, two]) await until(async () => (await fetch(`${url}/models`)).ok);
   const both = { 'models.m.baseUrl': [two, one], 'stages.replies.samples': 3 };
   expect(await project.run({ set: both })).toMatchObject({ status: 'complete', calls: 4 });
   for (const { output } of [first, second]) expect(output.stderr).toContain('eval time');

@@ -128,7 +128,7 @@ describe('the probe', () => {
     const server = await scoringServer();
     const project = textsProject(served({ url: server.url.replace('/v1', '/gateway/v1') }), [BEEF]);
     await expect(project.run()).rejects.toThrow(CANNOT);
-    expect(server.paths).toEqual(['/gateway/tokenize']);
+    expect(new Set(server.paths)).toEqual(new Set(['/gateway/v1/models', '/gateway/tokenize']));
   });
 
   test('a server that is down leaves the run to be resumed, and a rerun needs no server', async () => {
