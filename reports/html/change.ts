@@ -2,7 +2,7 @@ import jstat from 'jstat';
 import { runBasisChanges, type SettingChange, settingChanges, settingsOf } from '../../schemas/changes.ts';
 import { isWhole, type Manifest, type ResultSummary } from '../../schemas/manifest.ts';
 import { previousRun } from '../../store/run-names.ts';
-import { type Comparison, compare, type PairedResult } from '../compare.ts';
+import { compare, type PairedResult } from '../compare.ts';
 import { type Cell, type Pairing, pairCells, scoringChanges } from '../pairing.ts';
 import type { Subject } from './figure.ts';
 import { isNumber } from './words.ts';
@@ -36,27 +36,15 @@ export interface Move {
   verdict: Verdict;
 }
 
-export interface Flipped {
-  task: string;
-  problem_id: string;
-  model: string;
-  /** The model's name in the baseline. */
-  earlierModel: string;
-  kind: 'worse' | 'better';
-}
-
 export interface Change {
   baseline: Manifest;
   moves: Move[];
-  flipped: Flipped[];
   unpaired: Pairing['unpaired'];
   settings: SettingChange[];
   changed: string[];
   pairedSql?: string;
 }
 
-/** Flipped problems to find in each direction: for one pair, and over all pairs. */
-const [FLIPS_EACH, FLIPS] = [20, 160];
 /** With fewer shared problems, where each run also has more of its own, the runs' means say more than the pairs. */
 const ENOUGH_SHARED = 30;
 
@@ -99,34 +87,14 @@ function verdictOf(move: Omit<Move, 'verdict'>, tests: number): Verdict {
   return difference < 0 ? 'maybeDrop' : 'maybeGain';
 }
 
-/** A comparison lists the problems that got worse first, so those that got better may need the reverse one. */
-async function flipsOf(
-  { workspace, run }: Subject,
-  baseline: Manifest,
-  found: Comparison,
-  each: number,
-): Promise<Flipped[]> {
-  const isCrowded = found.results.some(({ worse, better }) => better > 0 && worse + better > each);
-  const reverse = isCrowded ? await compare(workspace, { run: baseline }, { run }, each) : undefined;
-  const listed = (from: Comparison, side: 'a' | 'b'): Flipped[] =>
-    from.flipped.flatMap(({ task, model, problem_id, rewardA, rewardB }) => {
-      const pair = found.results.find((result) => result.a.task === task && result[side].model === model);
-      const kind = rewardA < rewardB === (side === 'a') ? 'worse' : 'better';
-      return pair ? { task, problem_id, model: pair.a.model, earlierModel: pair.b.model, kind } : [];
-    });
-  const all = [...listed(found, 'a'), ...(reverse ? listed(reverse, 'b') : [])];
-  return [...new Map(all.map((flip) => [JSON.stringify(flip), flip])).values()];
-}
-
 /** What differs from the pipeline's last finished run, if there is one. */
 export async function changeOf(subject: Subject): Promise<Change | undefined> {
   const { workspace, run } = subject;
   const baseline = previousRun(workspace.store, run);
   if (!baseline) return undefined;
   const { pairs, unpaired } = pairCells({ run }, { run: baseline });
-  const each = Math.min(FLIPS_EACH, Math.ceil(FLIPS / pairs.length));
   const found =
-    run.freed || baseline.freed ? undefined : await compare(workspace, { run }, { run: baseline }, each);
+    run.freed || baseline.freed ? undefined : await compare(workspace, { run }, { run: baseline }, 0);
   const measured = pairs.map(([now, before], index) => {
     const paired = found?.results[index];
     const sharesEnough =
@@ -151,7 +119,6 @@ export async function changeOf(subject: Subject): Promise<Change | undefined> {
           VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
           Math.abs(b.difference ?? 0) - Math.abs(a.difference ?? 0),
       ),
-    flipped: found ? await flipsOf(subject, baseline, found, each) : [],
     unpaired,
     settings: settingChanges(settingsOf(run), settingsOf(baseline)),
     changed: runBasisChanges(run, baseline),

@@ -20,7 +20,7 @@ import { note, shortName } from './words.ts';
 
 /** The file stays under 10 MB. Transcripts get what the rest leaves of this, and no more than they need. */
 const MAX_BYTES = 9_000_000;
-const MAX_TRANSCRIPT_BYTES = 5_000_000;
+const MAX_TRANSCRIPT_BYTES = 7_000_000;
 
 const SHEETS = ['page.css', 'charts.css', 'transcripts.css', 'narrow.css'];
 

@@ -21,7 +21,8 @@ export const note = (text: Content): Markup => html`<p class="soft">${text}</p>`
 
 export function playerName({ model, provider }: Player): Content {
   const label = PROVIDER_TAGS.get(provider);
-  return [shortName(model), label && [' ', tag(label)]];
+  const name = model.length > 28 ? html`<span class="long">${shortName(model)}</span>` : shortName(model);
+  return [name, label && [' ', tag(label)]];
 }
 
 export const isNumber = (value: unknown): value is number => Number.isFinite(value);

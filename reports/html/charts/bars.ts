@@ -33,7 +33,7 @@ export function barColumn<Row>(
   const isTiny = !outOfOne && most - least > 0 && most - least < 0.05;
   const hasMargins = estimates.some(({ margin }) => isNumber(margin));
   const room = hasMargins ? 1.2 : 1;
-  const at = scaleOf([room * least, most > 1 || isTiny ? room * most : 1]);
+  const at = scaleOf([room * least, most > 1 || isTiny || (most === 0 && least < 0) ? room * most : 1]);
   const format = most > 1 && values.every(Number.isInteger) && !hasMargins ? formatCount : formatFor(values);
   function cell(row: Row): Content {
     const { value, margin } = estimateOf(row);

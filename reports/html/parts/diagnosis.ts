@@ -56,7 +56,7 @@ export const errorTypes = (subject: Subject): Promise<Content> =>
 const lengthSql = (length: string): string => `with sized as (
   select ${CELL}, group_id, reward, ${length} as size from results where reward is not null),
 groups as (
-  select ${CELL}, ceil(2 ** (ceil(2 * log2(greatest(size, 1))) / 2) - 0.999)::bigint as up_to, group_id,
+  select ${CELL}, floor(2 ** (ceil(2 * log2(greatest(size, 1))) / 2))::bigint as up_to, group_id,
     count(*) as n, sum(reward) as total
   from sized where size is not null group by all)
 select ${CELL}, up_to, sum(n) as scored, sum(total) / sum(n) as reward, margin95(total, n) as reward_margin

@@ -1,5 +1,5 @@
 import { showSetting } from '../../../schemas/changes.ts';
-import type { Manifest } from '../../../schemas/manifest.ts';
+import { type Manifest, modelBasis } from '../../../schemas/manifest.ts';
 import { formatCount, plural } from '../../../schemas/text.ts';
 import { quoteText } from '../../../store/sql.ts';
 import type { Change, Move, Verdict } from '../change.ts';
@@ -32,8 +32,11 @@ export const VERDICT_WORDS: Record<Verdict, [text: string, tone: Tone]> = {
 };
 
 /** Rows past these are folded away, so that the rest of the page stays in reach. */
-const MOVES_IN_VIEW = 8;
-const MAX_LISTED = 20;
+const MOVES_IN_VIEW = 6;
+const DIFFERENCES_IN_VIEW = 5;
+
+const folded = (title: string, content: Content): Content =>
+  html`<details><summary class="soft small">${title}</summary>${content}</details>`;
 
 function basis({ paired, scoring }: Move): Content {
   const unscored = paired ? paired.unscoredA + paired.unscoredB : 0;
@@ -51,7 +54,7 @@ function flips({ paired, now }: Move): Content {
   const link = (kind: 'worse' | 'better'): Content =>
     !!paired?.[kind] &&
     html`<a class="whole" href="#transcripts" data-kind="${kind}" data-task="${now.task}" data-model="${now.model}">${formatCount(paired[kind])} ${kind}</a>`;
-  return joined([link('worse'), link('better')], ' ');
+  return joined([link('worse'), link('better')], ', ');
 }
 
 function moveTable(moves: Move[], reach: number, run: Manifest): Content {
@@ -88,12 +91,17 @@ function moveTable(moves: Move[], reach: number, run: Manifest): Content {
 }
 
 function differences({ settings, changed, unpaired }: Change, run: Manifest): Content {
+  const explained = new Set(
+    Object.keys(run.settings.models)
+      .filter((model) => settings.some(({ path }) => path.startsWith(`models.${model}.`)))
+      .map(modelBasis),
+  );
   const items = [
     ...settings.map(
       ({ path, a, b }) =>
         html`<code>${shortName(path)}</code> ${soft(`${showSetting(b)} →`)} ${showSetting(a)}`,
     ),
-    ...changed.map((name) => `Changed: ${shortName(name)}`),
+    ...changed.filter((name) => !explained.has(name)).map((name) => `Changed: ${shortName(name)}`),
     ...unpaired.map((cell) => [
       cell.side === 'a' ? 'New: ' : 'No results now: ',
       playerName(cell),
@@ -101,8 +109,9 @@ function differences({ settings, changed, unpaired }: Change, run: Manifest): Co
     ]),
   ];
   if (items.length === 0) return note('Settings, files, code and models are the same.');
-  const rest = items.length - MAX_LISTED;
-  return html`<h3>What differs</h3><ul>${items.slice(0, MAX_LISTED).map((item) => html`<li>${item}</li>`)}${rest > 0 && html`<li>${plural(rest, 'more difference')}, which <code>rollmill diff</code> lists</li>`}</ul>`;
+  const list = (some: Content[]): Content => html`<ul>${some.map((item) => html`<li>${item}</li>`)}</ul>`;
+  const rest = items.slice(DIFFERENCES_IN_VIEW, MAX_TABLE_ROWS);
+  return html`<h3>What differs</h3>${list(items.slice(0, DIFFERENCES_IN_VIEW))}${rest.length > 0 && folded(plural(rest.length, 'more difference'), list(rest))}`;
 }
 
 export function sinceLastRun(change: Change, run: Manifest): Content {
@@ -132,7 +141,10 @@ export function sinceLastRun(change: Change, run: Manifest): Content {
     ]),
     first.length > 0 && moveTable(first, reach, run),
     rest.length > 0 &&
-      html`<details><summary class="soft small">${restTitle}</summary>${moveTable(rest, reach, run)}${moves.length > MAX_TABLE_ROWS && cutShort(MAX_TABLE_ROWS)}</details>`,
+      folded(restTitle, [
+        moveTable(rest, reach, run),
+        moves.length > MAX_TABLE_ROWS && cutShort(MAX_TABLE_ROWS),
+      ]),
     differences(change, run),
     pairedSql && moves.some(({ paired }) => paired) && sqlBlock(pairedSql, 'all'),
     hasMeans && sqlBlock(meansSql),

@@ -60,7 +60,8 @@ function changeCard(change: Change | undefined, run: Manifest): Markup {
   );
   const { calls, reused } = totalsOf(run);
   return card(title, 'change', tone, first ?? text, [
-    worst.verdict !== 'same' && worst.difference !== null && movement(worst),
+    worst.verdict !== 'same' &&
+      worst.difference !== null && [!first && change.moves.length > 1 && 'Largest: ', movement(worst)],
     others.length > 0 && `Also ${others.join(', ')}`,
     calls === 0 && reused > 0 && 'Every reply was reused, so nothing new was measured',
   ]);

@@ -97,11 +97,10 @@ export const byDifficulty = (subject: Subject): Promise<Content> =>
 const PASS_AT_K = `with tried as (
   select ${CELL}, group_id, problem_id, count(correct) as n, count_if(correct) as c
   from results where correct is not null group by all),
-drawn as (
-  select *, unnest(list_filter(
-    list_distinct([1, 2, 4, 8, 16, 32, 64, 128, 256, max(n) over (partition by stage, task, model)]), lambda k: k <= n)) as k
-  from tried),
-groups as (select ${CELL}, k, group_id, count(*) as n, sum(pass_at_k(drawn.n, c, k)) as total from drawn group by all)
+ks as (select distinct unnest([1, 2, 4, 8, 16, 32, 64, 128, 256, max(n)]) as k from tried),
+groups as (
+  select ${CELL}, k, group_id, count(*) as n, sum(pass_at_k(tried.n, c, k)) as total
+  from tried join ks on k <= tried.n group by all)
 select ${CELL}, k, sum(n) as problems, sum(total) / sum(n) as pass, margin95(total, n) as pass_margin
 from groups group by all order by all`;
 

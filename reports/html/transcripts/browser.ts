@@ -1,16 +1,19 @@
 import { formatCount, plural, preview } from '../../../schemas/text.ts';
-import type { Change, Flipped } from '../change.ts';
+import type { Change } from '../change.ts';
 import { swatch } from '../charts/bars.ts';
 import { type Subject, sqlBlock } from '../figure.ts';
 import { type Content, html, joined, type Markup } from '../markup.ts';
 import { groupBy, note, shortName, soft, type Tone, tag, total } from '../words.ts';
 import { type Choice, choose, KINDS, type Kind } from './choose.ts';
+import { type Flipped, flipsOf } from './flips.ts';
 import { MAX_CHARACTERS, readSamples, type Sample } from './read.ts';
 import { field, OUTCOMES, outcomeOf, promptOf, sampleCard } from './sample.ts';
 
 /** For each problem: from this run, and from the last one if it flipped. */
 const [MAX_SAMPLES, MAX_EARLIER] = [24, 8];
-const LEAST_CHARACTERS = 60;
+/** Fewer problems are shown rather than texts cut to less than this, unless hardly any would fit. */
+const READABLE_CHARACTERS = 1000;
+const [LEAST_CHARACTERS, LEAST_PROBLEMS] = [60, 3];
 
 const TONES: Partial<Record<Kind, Tone>> = { worse: 'bad', better: 'good', failed: 'warn' };
 
@@ -25,24 +28,33 @@ interface Problem {
 
 const kindsOf = ({ kind, flips }: Problem): Kind[] => [...new Set([...flips.map((flip) => flip.kind), kind])];
 
+/** Where there is no verdict, the squares say nothing, so the rewards do. */
+function rewardRange(samples: Sample[]): Content {
+  const rewards = samples.flatMap(({ reward, correct }) =>
+    correct === null && reward !== null ? reward : [],
+  );
+  const ends = new Set([Math.min(...rewards), Math.max(...rewards)].map((reward) => reward.toFixed(2)));
+  return rewards.length > 0 && tag([...ends].join(' to '));
+}
+
 function problemItem(problem: Problem, most: number): Markup {
   const { kind, flips, samples } = problem;
   const [first] = samples;
   const replies = samples.filter(({ rollout_id }) => rollout_id !== null);
   const current = replies.filter(({ isEarlier }) => !isEarlier);
   const asked = ({ system, messages }: Sample): string => JSON.stringify([system, messages]);
-  const flipsOf = (sample: Sample): Flipped[] =>
+  const flipsBy = (sample: Sample): Flipped[] =>
     flips.filter((flip) => sample.model === (sample.isEarlier ? flip.earlierModel : flip.model));
 
   const showsStage = new Set(current.map(({ stage }) => stage)).size > 1;
   // What flipped comes first, with the last run's replies next to it.
-  const groups = groupBy(replies, (sample) => flipsOf(sample)[0]?.model ?? sample.model);
+  const groups = groupBy(replies, (sample) => flipsBy(sample)[0]?.model ?? sample.model);
   const ordered = [...groups.values()].sort(
-    (a, b) => total(b, (one) => flipsOf(one).length) - total(a, (one) => flipsOf(one).length),
+    (a, b) => total(b, (one) => flipsBy(one).length) - total(a, (one) => flipsBy(one).length),
   );
   const cards = ordered.flat().map((sample) =>
     sampleCard(sample, {
-      kinds: [...flipsOf(sample).map((flip) => flip.kind), kind],
+      kinds: [...flipsBy(sample).map((flip) => flip.kind), kind],
       showsStage,
       showsPrompt: asked(sample) !== asked(first),
       most,
@@ -59,7 +71,7 @@ function problemItem(problem: Problem, most: number): Markup {
     `problem ${first.problem_id}`,
     current.length < first.siblings && `${current.length} of its ${formatCount(first.siblings)} rollouts`,
   ];
-  return html`<details class="problem" data-task="${first.task}" data-level="${first.difficulty}"><summary><span class="line">${soft(shortName(first.task))} ${preview(first.messages.at(-1)?.content.ends ?? '', 160)}</span><span class="marks">${joined(tags, ' ')}<span class="dots">${dots}</span></span></summary><div class="soft small">${joined(facts, ' · ')}</div>${promptOf(first, most)}<dl>${field('gold answer', first.answer, most)}</dl><div class="samples">${cards}</div></details>`;
+  return html`<details class="problem" data-task="${first.task}" data-level="${first.difficulty}"><summary><span class="line">${soft(shortName(first.task))} ${preview(first.messages.at(-1)?.content.ends ?? '', 160)}</span><span class="marks">${joined(tags, ' ')}${rewardRange(current)}<span class="dots">${dots}</span></span></summary><div class="soft small">${joined(facts, ' · ')}</div>${promptOf(first, most)}<dl>${field('gold answer', first.answer, most)}</dl><div class="samples">${cards}</div></details>`;
 }
 
 /** Each problem gets an equal share of the bytes that are left, and its texts are cut until it fits. */
@@ -70,7 +82,12 @@ function fitted(problems: Problem[], bytes: number): Map<Problem, Markup> {
     let [most, item] = [MAX_CHARACTERS, problemItem(problem, MAX_CHARACTERS)];
     // Few problems use up their share, so each may take twice that.
     const share = Math.min(left, (2 * left) / (problems.length - index));
-    while (Buffer.byteLength(item.text) > share && most > LEAST_CHARACTERS) {
+    const isTooLarge = (): boolean => {
+      const size = Buffer.byteLength(item.text);
+      if (most > READABLE_CHARACTERS) return size > share;
+      return most > LEAST_CHARACTERS && size * (LEAST_PROBLEMS - shown.size) > left;
+    };
+    while (isTooLarge()) {
       most = Math.floor(most / 2);
       item = problemItem(problem, most);
     }
@@ -151,10 +168,11 @@ export async function transcripts(
   bytes: number,
 ): Promise<Content> {
   const { workspace, run } = subject;
-  const choice = await choose(subject, change?.flipped ?? []);
+  const flipped = change ? await flipsOf(subject, change.baseline, change.moves) : [];
+  const choice = await choose(subject, flipped);
   if (!choice) return false;
   const ids = choice.problems;
-  const flips = (change?.flipped ?? []).filter(({ problem_id }) => ids.includes(problem_id));
+  const flips = flipped.filter(({ problem_id }) => ids.includes(problem_id));
   const favoured = flips.map(({ model }) => model);
   const current = await readSamples(workspace, run, {
     view: choice.view,

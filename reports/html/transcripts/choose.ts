@@ -1,8 +1,8 @@
 import { quoteText } from '../../../store/sql.ts';
 import { queryRun } from '../../query.ts';
-import type { Flipped } from '../change.ts';
 import type { Subject } from '../figure.ts';
 import { groupBy } from '../words.ts';
+import type { Flipped } from './flips.ts';
 
 /** Kinds of problem, the most telling first. Apart from flipping, each problem is of the first kind that fits it. */
 export const KINDS = {
@@ -30,7 +30,7 @@ export interface Choice {
 
 const MAX_PROBLEMS = 120;
 /** Episodes are many times as large. */
-const MAX_GAMES = 16;
+const MAX_GAMES = 24;
 
 /** A problem's kind, as an aggregate of its rows in each view. */
 export const KIND_SQL: Record<Choice['view'], string> = {
@@ -79,7 +79,7 @@ export async function choose(
   if (!view) return undefined;
   const stages = filled.filter((stage) => stage.view === view);
   const most =
-    view === 'problems' || stages.every(({ columns }) => columns.episode) ? MAX_GAMES : MAX_PROBLEMS;
+    view === 'problems' || stages.some(({ columns }) => columns.episode) ? MAX_GAMES : MAX_PROBLEMS;
   const sql = drawSql(view, most);
   const buckets = await queryRun<Bucket>(workspace, run, sql);
   const flips = [

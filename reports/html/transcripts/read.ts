@@ -1,5 +1,6 @@
-import type { Manifest } from '../../../schemas/manifest.ts';
+import type { Manifest, StageRecord } from '../../../schemas/manifest.ts';
 import { columnsFor, EPISODE_COLUMNS, type Result, type Step } from '../../../schemas/rows.ts';
+import { shardRelation } from '../../../store/shards.ts';
 import { emptyRelation } from '../../../store/sql.ts';
 import { queryRun, type Workspace } from '../../query.ts';
 import { type Choice, inList, KIND_SQL, type Kind } from './choose.ts';
@@ -90,7 +91,22 @@ export interface Wanted {
   most: number;
 }
 
-const EPISODE_WEIGHT = 4;
+const EPISODE_WEIGHT = 6;
+
+/** The run, less the shards that hold none of the problems. DuckDB would unpack their replies before it looked. */
+async function narrowed(
+  { store, database }: Workspace,
+  run: Manifest,
+  { view, problems }: Wanted,
+): Promise<Manifest> {
+  const stages: StageRecord[] = [];
+  for (const stage of run.stages.filter((one) => one.view === view && one.shards.length > 0)) {
+    const sql = `select distinct parse_filename(filename, true) from ${shardRelation(store, stage.shards, stage.columns)} where problem_id in ${inList(problems)}`;
+    const files = (await database.session((session) => session.values(sql))).flat();
+    stages.push({ ...stage, shards: stage.shards.filter(({ file }) => files.includes(file)) });
+  }
+  return { ...run, stages };
+}
 
 /** Where a problem has too many samples, each model and each outcome gets a turn, with failures first. */
 export async function readSamples(workspace: Workspace, run: Manifest, wanted: Wanted): Promise<Sample[]> {
@@ -107,5 +123,5 @@ select * from ranked join (select problem_id, ${KIND_SQL[view]} as kind from fou
 qualify row_number() over (partition by problem_id order by of_model, reward is not null, ${isFavoured} desc, provider = 'scripted', model, stage)
   <= if(turn_count is null, ${most}, ${Math.ceil(most / EPISODE_WEIGHT)})
 order by problem_id, provider = 'scripted', model, stage, sample`;
-  return queryRun<Sample>(workspace, run, sql);
+  return queryRun<Sample>(workspace, await narrowed(workspace, run, wanted), sql);
 }

@@ -45,7 +45,7 @@ function turnItem(turn: Turn, hasSeats: boolean, most: number): Markup {
   const facts = [
     hasSeats && soft(`seat ${seat}`),
     partner && soft(playerName(turn)),
-    html`<code>${preview(action.ends ?? 'no action', 60)}</code>`,
+    action.ends === null ? 'no action' : html`action <code>${preview(action.ends, 60)}</code>`,
     reward !== 0 && soft(`reward ${Number(reward.toFixed(3))}`),
     isNumber(turn_reward) && soft(`scored ${turn_reward.toFixed(2)}`),
     invalid.ends !== null ? tag('invalid', 'bad') : error_type && tag(shortName(error_type)),
@@ -54,12 +54,12 @@ function turnItem(turn: Turn, hasSeats: boolean, most: number): Markup {
     turn.truncated && tag('step limit', 'warn'),
   ];
   const fields = [
-    field('shown', turn.observation, most),
+    field('what it was shown', turn.observation, most),
     field('reasoning', turn.reasoning, most),
     field('reply', turn.reply, most),
     field('why it is invalid', invalid, most),
   ];
-  return html`<details class="step"><summary><b>${step}</b> ${joined(facts, ' ')}</summary>${fields.some(Boolean) ? html`<dl>${fields}</dl>` : note('It was played without text.')}</details>`;
+  return html`<details class="step"><summary>${joined([html`<b>Step ${step}</b>`, ...facts], ' · ')}</summary>${fields.some(Boolean) ? html`<dl>${fields}</dl>` : note('It was played without text.')}</details>`;
 }
 
 function episode(turns: Turn[], count: number, most: number): Markup {
@@ -86,7 +86,7 @@ export function sampleCard(sample: Sample, { kinds, showsStage, showsPrompt, mos
   const criteria = Object.entries(sample.criteria ?? {});
   const verdict = [
     tag(
-      joined([outcome !== 'scored' && outcome, isNumber(reward) && decimal(reward)], ' '),
+      joined([outcome === 'scored' ? 'reward' : outcome, isNumber(reward) && decimal(reward)], ' '),
       OUTCOMES[outcome],
     ),
     ['truncated', 'refused'].includes(status) && tag(status, 'warn'),
