@@ -112,7 +112,7 @@ function panel(
     ([place, text]) => html`<text x="${across.at(place)}" y="100%" dy="17">${text}</text>`,
   );
   const legend = lines.map(({ label, colour }) => label && html`<span>${swatch(colour)}${label}</span> `);
-  return html`<figure class="panel"><figcaption><b>${title}</b><div class="legend">${legend}</div></figcaption><div class="plot"><svg role="img" aria-label="${title}">${grid}${labels}<text x="50%" y="100%" dy="34">${xTitle}</text>${lines.map((line) => marks(line, across, up))}</svg></div></figure>`;
+  return html`<figure class="panel"><figcaption><b>${title}</b><div class="legend">${legend}</div></figcaption><div class="plot"><svg role="img" aria-label="A line chart, whose numbers follow">${grid}${labels}<text x="50%" y="100%" dy="34">${xTitle}</text>${lines.map((line) => marks(line, across, up))}</svg></div></figure>`;
 }
 
 const pointsOf = (rows: readonly Row[], x: string, y: string): Point[] =>
@@ -160,8 +160,11 @@ function panels(
     yTicks(areShares ? everywhere : points, chart.isFromZero),
   ];
   const title = [heading, (chart.y.length > 1 || !heading) && titleOf(y)].filter(Boolean).join(': ');
-  const draw = (some: Line[]): Markup => panel(title, some, across, ticks, chart.xTitle ?? titleOf(chart.x));
-  return isCrowded ? html`<div class="panels small">${lines.map((line) => draw([line]))}</div>` : draw(lines);
+  const draw = (some: Line[]): Markup =>
+    panel(isCrowded ? '' : title, some, across, ticks, chart.xTitle ?? titleOf(chart.x));
+  return isCrowded
+    ? html`<div class="crowd"><b>${title}</b><div class="strip">${lines.map((line) => draw([line]))}</div></div>`
+    : draw(lines);
 }
 
 /** Line charts, with their numbers in a table for those who cannot hover or see them. */

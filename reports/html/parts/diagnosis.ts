@@ -60,7 +60,7 @@ groups as (
     count(*) as n, sum(reward) as total
   from sized where size is not null group by all)
 select ${CELL}, up_to, sum(n) as scored, sum(total) / sum(n) as reward, margin95(total, n) as reward_margin
-from groups group by all order by all`;
+from groups group by all having sum(n) >= 3 order by all`;
 
 /** Tokens take in hidden reasoning and whole episodes, so bytes are used only where no server counted any. */
 export async function byLength(subject: Subject): Promise<Content> {
@@ -69,7 +69,7 @@ export async function byLength(subject: Subject): Promise<Content> {
       subject,
       {
         title: 'Reward against length',
-        caption: `Mean reward in bands of length. A steady rise can mean that the reward pays for length.${more}`,
+        caption: `Mean reward in bands of length with three rollouts or more. A steady rise can mean that the reward pays for length.${more}`,
         sql: lengthSql(length),
       },
       { x: 'up_to', y: ['reward'], xTitle, isLogarithmic: true },

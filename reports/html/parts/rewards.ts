@@ -95,7 +95,7 @@ export const byDifficulty = (subject: Subject): Promise<Content> =>
   );
 
 const PASS_AT_K = `with tried as (
-  select ${CELL}, group_id, problem_id, count(correct) as n, count_if(correct) as c
+  select ${CELL}, group_id, problem_id, count(correct) as n, count(*) filter (correct) as c
   from results where correct is not null group by all),
 ks as (select distinct unnest([1, 2, 4, 8, 16, 32, 64, 128, 256, max(n)]) as k from tried),
 groups as (

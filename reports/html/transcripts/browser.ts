@@ -141,9 +141,10 @@ function key(problems: Problem[]): Markup {
   return html`<div class="key soft small"><output></output><span class="dots">${squares.length > 0 && 'Samples:'}${squares}</span></div>`;
 }
 
-function howChosen(shown: Problem[], { counts }: Choice, change: Change | undefined): Content {
+function howChosen(shown: Problem[], { counts, view }: Choice, change: Change | undefined): Content {
   const all = total([...counts.values()], Number);
-  if (shown.length === all) return note(`All ${plural(all, 'problem')} of the run.`);
+  const pool = `${plural(all, 'problem')}${view === 'problems' ? '' : ` with ${view}`}`;
+  if (shown.length === all) return note(`This is all of the run's ${pool}.`);
   const shares = (Object.keys(KINDS) as Kind[]).map((kind) => {
     const isFlip = kind === 'worse' || kind === 'better';
     const found = isFlip
@@ -155,7 +156,7 @@ function howChosen(shown: Problem[], { counts }: Choice, change: Change | undefi
     return found > 0 && `${KINDS[kind]}: ${formatCount(taken)} of ${formatCount(found)}`;
   });
   return note([
-    `${formatCount(shown.length)} of the run's ${plural(all, 'problem')}: ${shown.some(({ flips }) => flips.length > 0) ? 'the largest flips, and ' : ''}a fixed random draw from each task, kind of problem and error type in turn. Rare kinds therefore look more common than they are (`,
+    `${formatCount(shown.length)} of the run's ${pool}: ${shown.some(({ flips }) => flips.length > 0) ? 'the largest flips, and ' : ''}a fixed random draw from each task, kind of problem and error type in turn. Rare kinds therefore look more common than they are (`,
     joined(shares, '; '),
     ').',
   ]);
