@@ -1,9 +1,10 @@
 // Makes docs/report.png: a small real model answers the same sums in five runs, each at a higher temperature.
 // Usage, after a build: node scripts/report-picture.mjs CHROMIUM [FOLDER]
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { report, run } from 'rollmill';
+import { listRuns, report, run } from 'rollmill';
 
 const [executablePath, folder = '.cache/report-picture'] = process.argv.slice(2);
 const store = resolve(folder);
@@ -32,12 +33,13 @@ const pipeline = (temperature) => ({
   ],
 });
 
-for (const temperature of [0.1, 0.2, 0.3, 0.4, 1.2]) await run(pipeline(temperature), { store });
+const done = existsSync(store) ? listRuns({ store }).filter(({ status }) => status === 'complete').length : 0;
+for (const temperature of [0.1, 0.2, 0.3, 0.4, 1.2].slice(done)) await run(pipeline(temperature), { store });
 const path = await report({ store, out: join(store, 'report.html') });
 
 const browser = await chromium.launch({ executablePath });
 const page = await browser.newPage({ viewport: { width: 1120, height: 800 } });
 await page.goto(pathToFileURL(path).href);
-const { y: height } = await page.locator('#rewards').boundingBox();
+const { y: height } = await page.getByRole('heading', { name: 'By difficulty' }).locator('..').boundingBox();
 await page.screenshot({ path: 'docs/report.png', fullPage: true, clip: { x: 0, y: 0, width: 1120, height } });
 await browser.close();

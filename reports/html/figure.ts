@@ -3,7 +3,7 @@ import type { Manifest, ResultSummary } from '../../schemas/manifest.ts';
 import { formatCount } from '../../schemas/text.ts';
 import { subquery } from '../../store/sql.ts';
 import { queryRun, type Workspace } from '../query.ts';
-import { type Content, html, type Markup } from './markup.ts';
+import { type Content, html, type Markup, render } from './markup.ts';
 import { note, shortName } from './words.ts';
 
 /** The run that a report is about, and where to ask about it. */
@@ -13,6 +13,8 @@ export interface Subject {
 }
 
 export const MAX_TABLE_ROWS = 200;
+/** A table of long texts shows fewer rows. */
+const MAX_FIGURE_BYTES = 700_000;
 
 /** A row about one model on one task. */
 export type CellRow = Pick<ResultSummary, 'stage' | 'task' | 'model' | 'provider'>;
@@ -61,8 +63,11 @@ export async function figure<Row>({ workspace, run }: Subject, given: Figure<Row
   async function drawn(): Promise<Content> {
     const rows = await queryRun<Row>(workspace, run, `select * from ${subquery(sql)} limit ${maxRows + 1}`);
     if (rows.length === 0) return whenEmpty && note(whenEmpty);
-    const chart = await given.draw(rows.slice(0, maxRows));
-    return chart && [chart, rows.length > maxRows && cutShort(maxRows)];
+    for (let shown = Math.min(rows.length, maxRows); ; shown = Math.ceil(shown / 2)) {
+      const chart = await given.draw(rows.slice(0, shown));
+      if (shown === 1 || Buffer.byteLength(render(chart)) <= MAX_FIGURE_BYTES)
+        return chart && [chart, rows.length > shown && cutShort(shown)];
+    }
   }
   const content = await drawn().catch(queryFailure);
   return !!content && frame(title, caption, [content, sqlBlock(sql, isHistory ? undefined : run.id)]);

@@ -79,7 +79,7 @@ test("a bots' game replays to its score, with every move rated, and is the same 
       "select sum(reward) as points, count_if(terminated) as ends, bool_and((info ->> 'rollouts')::int > 0) as rated from steps",
     ),
   ).toEqual([{ points: replayed?.score, ends: 1, rated: true }]);
-  expect(project.read('report.html')).toMatch(/Hanabi: whole games.*its last turn.*The game now/s);
+  expect(project.read('report.html')).toMatch(/Hanabi: whole games.*Step 0.*The game now/s);
   expect(project.read('report.html')).not.toContain('Its query failed');
   await project.run({ set: { 'stages.games.text': false } });
   expect(await project.sql(GAME)).toEqual([game]);

@@ -116,6 +116,6 @@ test.for(['local', 'openai'])(
       exports: [{ rows: count, published: true }],
     });
     expect(await project.run()).toMatchObject({ calls: 0, built: 0, reused: count });
-    expect(project.read('report.html')).toContain('Sample replies');
+    expect(project.read('report.html')).toContain('Transcripts');
   },
 );

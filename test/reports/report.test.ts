@@ -18,7 +18,9 @@ async function open(context: TestContext, project: Project, options: BrowserCont
   browser ??= await chromium.launch({ executablePath });
   const page = await browser.newPage({ viewport: { width: 375, height: 800 }, ...options });
   onTestFinished(() => page.close());
-  const url = pathToFileURL(await report({ store: project.path('.rollmill'), out: project.path('r.html') })).href;
+  const url = pathToFileURL(
+    await report({ store: project.path('.rollmill'), out: project.path('r.html') }),
+  ).href;
   const events: string[] = [];
   page.on('request', (request) => request.url() !== url && events.push(request.url()));
   page.on('console', (message) => events.push(message.text()));
@@ -27,10 +29,13 @@ async function open(context: TestContext, project: Project, options: BrowserCont
   return { page, events };
 }
 
-const textOf = async (page: Page, selector: string) => (await page.locator(selector).allTextContents()).join('\n');
+const textOf = async (page: Page, selector: string) =>
+  (await page.locator(selector).allTextContents()).join('\n');
 
 const widthWithAllOpen = (page: Page) =>
-  page.evaluate(`for (const part of document.querySelectorAll('details')) part.open = true; document.documentElement.scrollWidth`);
+  page.evaluate(
+    `for (const part of document.querySelectorAll('details')) part.open = true; document.documentElement.scrollWidth`,
+  );
 
 /** Of 200 questions, the second night gets 0 to 39 wrong, fails on 40, and mends 199. */
 async function twoNights() {
@@ -58,10 +63,14 @@ test('the top says what changed and what it cost, and leads to the problems that
   expect(change).toMatch(/1 real drop\s+m on qa 0\.995 → 0\.799/);
   expect(cost).toMatch(/\$3\.98\s+Last run: \$4\.00\s+400 calls/);
   expect(failures).toContain('2 rows');
-  expect(await textOf(page, '#change')).toMatch(/-0\.196.*199 paired.*40 worse, 1 better.*models\.m\.model first → mock/s);
+  expect(await textOf(page, '#change')).toMatch(
+    /-0\.196.*199 paired.*40 worse, 1 better.*models\.m\.model first → mock/s,
+  );
   expect(await textOf(page, '#failures')).toContain('Too long');
   expect(await textOf(page, '#pipeline .stage')).toMatch(/798 kept.*2 failed/);
-  expect(await textOf(page, '#transcripts')).toMatch(/120 of the run's 200 problems.*got better: 1 of 1; has a failure: 1 of 1/);
+  expect(await textOf(page, '#transcripts')).toMatch(
+    /120 of the run's 200 problems.*got better: 1 of 1; has a failure: 1 of 1/,
+  );
 
   const problems = page.locator('.problem:visible');
   expect(await problems.count()).toBe(20);
@@ -91,7 +100,11 @@ test('the top says what changed and what it cost, and leads to the problems that
 
 test('text stays text on a phone, in both schemes and without scripts, and all SQL runs as it stands', async (context) => {
   const server = await mockServer((call) =>
-    call.index === 0 ? failure(400, HOSTILE) : call.index % 2 ? rightAnswer(call) : `\n${HOSTILE}${'x'.repeat(500)}`,
+    call.index === 0
+      ? failure(400, HOSTILE)
+      : call.index % 2
+        ? rightAnswer(call)
+        : `\n${HOSTILE}${'x'.repeat(500)}`,
   );
   const literal = `'${HOSTILE.replaceAll("'", "''")}'`;
   const names = [HOSTILE, ...Array.from({ length: 7 }, (_, index) => `${'long'.repeat(20)}${index}`)];
@@ -101,10 +114,17 @@ test('text stays text on a phone, in both schemes and without scripts, and all S
     top: {
       name: HOSTILE,
       maxFailureRate: 1,
-      models: Object.fromEntries(names.map((name) => [name, { provider: 'openai', model: name, baseUrl: server.url }])),
+      models: Object.fromEntries(
+        names.map((name) => [name, { provider: 'openai', model: name, baseUrl: server.url }]),
+      ),
       gates: [{ name: HOSTILE, sql: `select false, ${literal}` }],
       sections: [
-        { title: HOSTILE, note: HOSTILE, sql: `select ${literal} as "<i>""", -1 as v, 'nan'::double as w`, bars: ['v', 'w'] },
+        {
+          title: HOSTILE,
+          note: HOSTILE,
+          sql: `select ${literal} as "<i>""", -1 as v, 'nan'::double as w`,
+          bars: ['v', 'w'],
+        },
         { title: 'Lines', sql: `select ${literal} as x, 1 as y`, line: { x: 'x', y: 'y', by: 'x' } },
       ],
     },
@@ -116,15 +136,21 @@ test('text stays text on a phone, in both schemes and without scripts, and all S
   for (const colorScheme of ['light', 'dark'] as const) {
     const { page, events } = await open(context, project, { colorScheme });
     expect(await page.title()).toBe(`${HOSTILE}: rollmill report`);
-    expect(await page.locator('img, script:not([type=module]), [onerror], main i:not(.swatch)').count()).toBe(0);
-    expect(await page.locator('.sample pre').allTextContents()).toContainEqual(expect.stringContaining(HOSTILE));
+    expect(await page.locator('img, script:not([type=module]), [onerror], main i:not(.swatch)').count()).toBe(
+      0,
+    );
+    expect(await page.locator('.sample pre').allTextContents()).toContainEqual(
+      expect.stringContaining(HOSTILE),
+    );
     await page.getByLabel('Model').selectOption(HOSTILE);
     expect(await page.locator('.sample:not([hidden])').count()).toBe(10 * 2);
     expect(await widthWithAllOpen(page)).toBe(375);
     backgrounds.add(await page.evaluate('getComputedStyle(document.body).backgroundColor'));
     expect(events).toEqual([]);
     // The policy stops even a script that did get in.
-    await page.evaluate(`document.body.append(Object.assign(document.createElement('script'), { text: 'document.title = 2' }))`);
+    await page.evaluate(
+      `document.body.append(Object.assign(document.createElement('script'), { text: 'document.title = 2' }))`,
+    );
     expect(await page.title()).not.toBe('2');
   }
   expect(backgrounds.size).toBe(2);
@@ -146,7 +172,10 @@ test('text stays text on a phone, in both schemes and without scripts, and all S
 test('an episode can be stepped through', async (context) => {
   const project = new Project({
     'pipeline.yaml': {
-      models: { bot: { provider: 'scripted', policy: 'convention' }, mate: { provider: 'scripted', policy: 'literal' } },
+      models: {
+        bot: { provider: 'scripted', policy: 'convention' },
+        mate: { provider: 'scripted', policy: 'literal' },
+      },
       stages: {
         deals: { use: 'generate', task: 'hanabi-game', count: 1, options: { players: 2, maxTurns: 4 } },
         games: { use: 'rollout', from: 'deals', model: 'bot', partners: 'mate' },
@@ -158,7 +187,11 @@ test('an episode can be stepped through', async (context) => {
   const { page, events } = await open(context, project);
   await page.locator('.problem > summary').click();
   const steps = await page.locator('.step > summary').allInnerTexts();
-  expect(steps).toEqual([/Step 0 · seat 0/, /Step 1 · seat 1 · mate scripted/, /Step 2/, /Step 3.*step limit/].map((step) => expect.stringMatching(step)));
+  expect(steps).toEqual(
+    [/Step 0 · seat 0/, /Step 1 · seat 1 · mate scripted/, /Step 2/, /Step 3.*step limit/].map((step) =>
+      expect.stringMatching(step),
+    ),
+  );
   for (const name of ['Next', 'Next', 'Next', 'Previous']) await page.getByRole('button', { name }).click();
   expect(await textOf(page, '.step[open]')).toMatch(/^Step 1.*The game now \(turn 2\).*"action"/s);
   expect(await widthWithAllOpen(page)).toBe(375);
@@ -168,7 +201,7 @@ test('an episode can be stepped through', async (context) => {
 test('the file stays under 10 MB with huge replies, and keeps both ends of each', async () => {
   const project = new Project({
     'task.mjs': `import { defineTask, z } from 'rollmill';
-      export default defineTask({ name: 'long', summary: '', data: z.int(), generate: (random) => random.int(0, 1e9),
+      export default defineTask({ name: 'long', summary: '', data: z.object({ n: z.int() }), generate: (random) => ({ n: random.int(0, 1e9) }),
         prompt: () => 'Go.', score: () => 1, policies: { expert: () => 'First' + '<'.repeat(20000) + '😀Last' } });`,
     'pipeline.yaml': {
       report: 'r.html',

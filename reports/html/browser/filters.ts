@@ -41,7 +41,7 @@ function addFilters(bar: HTMLElement, list: HTMLElement): void {
       const hasSamples = samples.length === 0 || samples.some(({ hidden }) => !hidden);
       return passes(problem) && hasSamples && (!words || problem.textContent.toLowerCase().includes(words));
     });
-    const shown = new Set(matching.slice(0, room));
+    const shown = new Set(matching.filter((problem, index) => index < room || problem.hasAttribute('open')));
     for (const problem of problems) problem.hidden = !shown.has(problem);
     more.hidden = matching.length <= room;
     (document.querySelector('output') as HTMLOutputElement).value =

@@ -112,16 +112,26 @@ async function narrowed(
 export async function readSamples(workspace: Workspace, run: Manifest, wanted: Wanted): Promise<Sample[]> {
   const { view, problems, models, favoured = [], most } = wanted;
   if (problems.length === 0) return [];
-  const rows = widened(view, `problem_id in ${inList(problems)}`);
+  const rows = widened(
+    view,
+    `problem_id in ${inList(problems)}${models ? ` and model in ${inList(models)}` : ''}`,
+  );
   const isFavoured = favoured.length > 0 ? `model in ${inList(favoured)}` : 'model is null';
-  const sql = `with found as (select ${SHOWN} from ${rows} ${models ? `where model in ${inList(models)}` : ''}),
+  const key = "concat_ws(' ', stage, problem_id, rollout_id) as _key";
+  // Samples are picked before any text is read, since a problem can have thousands.
+  const sql = `with found as (
+  select ${key}, problem_id, stage, model, provider, sample, status, reward, correct, error_type, rollout_id,
+    len(episode) > 0 as is_episode from ${rows}),
 alike as (select *, count(rollout_id) over (partition by problem_id) as siblings,
   row_number() over (partition by problem_id, stage, model, status, correct, error_type order by reward, sample) as among_alike from found),
 ranked as (select *,
-  row_number() over (partition by problem_id, stage, model order by among_alike, reward nulls first, sample) as of_model from alike)
-select * from ranked join (select problem_id, ${KIND_SQL[view]} as kind from found group by problem_id) using (problem_id)
-qualify row_number() over (partition by problem_id order by of_model, reward is not null, ${isFavoured} desc, provider = 'scripted', model, stage)
-  <= if(turn_count is null, ${most}, ${Math.ceil(most / EPISODE_WEIGHT)})
+  row_number() over (partition by problem_id, stage, model order by among_alike, reward nulls first, sample) as of_model from alike),
+picked as (
+  select _key, siblings, kind from ranked
+  join (select problem_id, ${KIND_SQL[view]} as kind from found group by problem_id) using (problem_id)
+  qualify row_number() over (partition by problem_id order by of_model, reward is not null, ${isFavoured} desc, provider = 'scripted', model, stage)
+    <= if(is_episode, ${Math.ceil(most / EPISODE_WEIGHT)}, ${most}))
+select ${SHOWN}, picked.siblings, picked.kind from (select *, ${key} from ${rows}) join picked using (_key)
 order by problem_id, provider = 'scripted', model, stage, sample`;
   return queryRun<Sample>(workspace, await narrowed(workspace, run, wanted), sql);
 }
