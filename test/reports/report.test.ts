@@ -201,7 +201,13 @@ test('an episode can be stepped through', async (context) => {
 const HUGE = "'First' + '<'.repeat(9000) + '😀Last'";
 
 test.for([
-  ['replies', `policies: { expert: () => ${HUGE} }`, 70, 26, /8,010 characters left out.*24 of its 26 rollouts/s],
+  [
+    'replies',
+    `policies: { expert: () => ${HUGE} }`,
+    70,
+    26,
+    /8,010 characters left out.*24 of its 26 rollouts/s,
+  ],
   [
     'episodes',
     `environment: { reset: () => ({}), render: () => ${HUGE}, parse: () => ({ action: 1 }), maxSteps: () => 130,
@@ -210,23 +216,26 @@ test.for([
     3,
     /Step 59<.*10 steps left out.*Step 129</s,
   ],
-] as const)('the file stays under 10 MB with huge %s, and keeps both ends of each', async ([, playing, count, samples, cut]) => {
-  const project = new Project({
-    'task.mjs': `import { defineTask, z } from 'rollmill';
+] as const)(
+  'the file stays under 10 MB with huge %s, and keeps both ends of each',
+  async ([, playing, count, samples, cut]) => {
+    const project = new Project({
+      'task.mjs': `import { defineTask, z } from 'rollmill';
       export default defineTask({ name: 'long', summary: 'Long.', data: z.object({ n: z.int() }),
         generate: (random) => ({ n: random.int(0, 1e9) }), prompt: () => 'Go.', score: () => 1, ${playing} });`,
-    'pipeline.yaml': {
-      report: 'r.html',
-      models: { m: { provider: 'scripted', policy: 'expert' } },
-      stages: {
-        made: { use: 'generate', task: './task.mjs', count },
-        replies: { use: 'rollout', from: 'made', model: 'm', samples },
-        scored: { use: 'score', from: 'replies' },
+      'pipeline.yaml': {
+        report: 'r.html',
+        models: { m: { provider: 'scripted', policy: 'expert' } },
+        stages: {
+          made: { use: 'generate', task: './task.mjs', count },
+          replies: { use: 'rollout', from: 'made', model: 'm', samples },
+          scored: { use: 'score', from: 'replies' },
+        },
       },
-    },
-  });
-  await project.run();
-  expect(statSync(project.path('r.html')).size).toBeLessThan(10e6);
-  const page = project.read('r.html').replaceAll('&#60;', '');
-  expect(/First<span class="gap">[^<]*<\/span>😀Last/.test(page) && cut.test(page)).toBe(true);
-});
+    });
+    await project.run();
+    expect(statSync(project.path('r.html')).size).toBeLessThan(10e6);
+    const page = project.read('r.html').replaceAll('&#60;', '');
+    expect(/First<span class="gap">[^<]*<\/span>😀Last/.test(page) && cut.test(page)).toBe(true);
+  },
+);
