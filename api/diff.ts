@@ -1,20 +1,24 @@
-import { type Comparison, compare } from '../reports/compare.ts';
+import { type Comparison as Compared, compare, type Flipped } from '../reports/compare.ts';
 import type { Side } from '../reports/pairing.ts';
+import { queryRun, type Workspace } from '../reports/query.ts';
 import { UsageError } from '../schemas/errors.ts';
 import type { Manifest } from '../schemas/manifest.ts';
 import { unknownName } from '../schemas/names.ts';
+import { preview } from '../schemas/text.ts';
 import { findRun, namedRun } from '../store/run-names.ts';
+import { quoteText } from '../store/sql.ts';
 import { Store } from '../store/store.ts';
 import { openWorkspace, type QueryOptions } from './query.ts';
 
-export type { Flip, PairedResult } from '../reports/compare.ts';
-export type { Comparison };
+export type { PairedResult } from '../reports/compare.ts';
+export type Flip = Flipped & { prompt: string };
+export type Comparison = Compared<Flip>;
 
 const DEFAULT_FLIPS = 1000;
 const RELATIVE = ['previous', 'last-good'];
 
 export interface DiffOptions extends Omit<QueryOptions, 'run'> {
-  /** The most flipped problems to list for each task and model. */
+  /** The most flipped problems to list each way, for each task and model. */
   flips?: number;
 }
 
@@ -55,6 +59,18 @@ function sidesOf(store: Store, a: Named, b: Named, pipeline: string | undefined)
   ];
 }
 
+async function withPrompts(workspace: Workspace, { run }: Side, flips: Flipped[]): Promise<Flip[]> {
+  if (flips.length === 0) return [];
+  const rows = await queryRun<{ problem_id: string; prompt: string | null }>(
+    workspace,
+    run,
+    `select problem_id, any_value(left(messages[-1].content, 1000)) as prompt from results
+    where problem_id in (${flips.map((flip) => quoteText(flip.problem_id)).join(', ')}) group by all`,
+  );
+  const prompts = new Map(rows.map((row) => [row.problem_id, preview(row.prompt ?? '', 120)]));
+  return flips.map((flip) => ({ ...flip, prompt: prompts.get(flip.problem_id) ?? '' }));
+}
+
 /**
  * Compares A with B on the problems that both scored. Each is a run, `RUN:MODEL`, or a model of the latest run.
  *
@@ -68,7 +84,8 @@ export async function diff(a = 'latest', b = 'previous', options: DiffOptions = 
   const sides = sidesOf(store, readName(store, a, pipeline), readName(store, b, pipeline), pipeline);
   const workspace = await openWorkspace(store);
   try {
-    return await compare(workspace, ...sides, flips);
+    const compared = await compare(workspace, ...sides, flips);
+    return { ...compared, flipped: await withPrompts(workspace, sides[0], compared.flipped) };
   } finally {
     workspace.database.close();
   }

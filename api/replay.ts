@@ -1,11 +1,11 @@
 import { isCodePath, loadTask } from '../pipelines/code/load-code.ts';
 import { Pool } from '../pipelines/workers/pool.ts';
 import { UsageError } from '../schemas/errors.ts';
+import { groupBy } from '../schemas/lists.ts';
 import { columnKey } from '../schemas/names.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
 import type { Task } from '../schemas/task.ts';
 import { isRequired } from '../schemas/validate.ts';
-import { groupBy } from '../stages/extend.ts';
 import { mapInOrder } from '../stages/in-order.ts';
 import type { Code } from '../stages/jobs/workers.ts';
 import { cellOf, type FileRow, objectRow } from '../store/files/file-row.ts';

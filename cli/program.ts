@@ -166,11 +166,7 @@ command(
     new Option('--format <format>', 'how to print it').choices(['text', 'json', 'markdown']).default('text'),
   )
   .option('--json', 'the same as --format json')
-  .option(
-    '--flips <n>',
-    'flipped problems to list for each task and model (default: 10, or 1000 in JSON)',
-    Number,
-  );
+  .option('--flips <n>', 'flipped problems to list each way (default: 5, or 1000 in JSON)', Number);
 
 command('tag <name>', 'Name a run. gc keeps the rows of tagged runs.', ['tag v1', 'tag v1 --run last-good'])
   .addOption(runOption())

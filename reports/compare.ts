@@ -1,5 +1,4 @@
 import { runBasisChanges, type SettingChange, settingChanges, settingsOf } from '../schemas/changes.ts';
-import { preview } from '../schemas/text.ts';
 import { assertHasRows } from '../store/runs.ts';
 import { quoteText } from '../store/sql.ts';
 import { type Cell, type Pairing, pairCells, type Side, scoringChanges } from './pairing.ts';
@@ -32,18 +31,21 @@ export interface PairedResult {
   scoring: string[];
 }
 
-export interface Flip {
+export interface Flipped {
   task: string;
+  /** The model of A, and its name in B. */
   model: string;
+  modelB: string;
   problem_id: string;
-  prompt: string;
+  /** How A did, against B. */
+  kind: 'worse' | 'better';
   rewardA: number;
   rewardB: number;
 }
 
-export interface Comparison {
+export interface Comparison<Flip = Flipped> {
   a: { run: string; model: string | null };
-  b: Comparison['a'];
+  b: { run: string; model: string | null };
   results: PairedResult[];
   /** The problems that flipped, those that got worse first. */
   flipped: Flip[];
@@ -75,8 +77,8 @@ function pairedSql(a: Side, b: Side, pairs: Pairing['pairs'], flips: number): st
       pairs.map((pair) => pair[at]),
       means,
     )} group by all`;
-  const worst =
-    "arg_min({'problem_id': problem_id, 'rewardA': a, 'rewardB': b}, (flip, -abs(a - b), problem_id)";
+  const largest = (which: string): string =>
+    `arg_min({'problem_id': problem_id, 'rewardA': a, 'rewardB': b}, (-abs(a - b), problem_id), ${Math.max(1, flips)}) filter (${which})`;
   return `with a as (${side(a, 0)}),
 b as (${side(b, 1)}),
 problems as materialized (
@@ -89,7 +91,8 @@ select * from (
     count_if(flip > 0) as better, count_if(flip < 0) as worse,
     count_if(unscored_b is null) as "onlyA", count_if(unscored_a is null) as "onlyB",
     sum(unscored_a) as "unscoredA", sum(unscored_b) as "unscoredB",
-    ${worst}, ${Math.max(1, flips)}) filter (flip <> 0) as flips
+    ${largest('flip < 0')} as most_worse,
+    ${largest('flip > 0')} as most_better
   from problems group by pair)
 left join (
   select pair, count(*) as groups, clustered_se(total, n) as "standardError", margin95(total, n) as margin
@@ -97,28 +100,11 @@ left join (
 order by pair`;
 }
 
-type Flipped = Pick<Flip, 'problem_id' | 'rewardA' | 'rewardB'>;
-type PairRow = Omit<PairedResult, 'a' | 'b' | 'low' | 'high' | 'scoring'> & {
-  pair: number;
-  margin: number | null;
-  flips: Flipped[] | null;
-};
-
-async function withPrompts(
-  workspace: Workspace,
-  { run }: Side,
-  flips: Omit<Flip, 'prompt'>[],
-): Promise<Flip[]> {
-  if (flips.length === 0) return [];
-  const rows = await queryRuns<{ problem_id: string; prompt: string | null }>(
-    workspace,
-    [run],
-    `select problem_id, any_value(left(messages[-1].content, 1000)) as prompt from results
-    where problem_id in (${flips.map((flip) => quoteText(flip.problem_id)).join(', ')}) group by all`,
-  );
-  const prompts = new Map(rows.map((row) => [row.problem_id, preview(row.prompt ?? '', 120)]));
-  return flips.map((flip) => ({ ...flip, prompt: prompts.get(flip.problem_id) ?? '' }));
-}
+type PairRow = Omit<PairedResult, 'a' | 'b' | 'low' | 'high' | 'scoring'> &
+  Record<'most_worse' | 'most_better', Pick<Flipped, 'problem_id' | 'rewardA' | 'rewardB'>[] | null> & {
+    pair: number;
+    margin: number | null;
+  };
 
 function differingSettings(a: Side, b: Side): SettingChange[] {
   const [left, right] = [settingsOf(a.run), settingsOf(b.run)];
@@ -130,7 +116,7 @@ function differingSettings(a: Side, b: Side): SettingChange[] {
   ];
 }
 
-/** Pairs the problems of two runs, or of two models. It lists up to `flips` flipped problems for each pair. */
+/** Pairs the problems of two runs, or of two models. It lists up to `flips` flipped problems each way for each pair. */
 export async function compare(workspace: Workspace, a: Side, b: Side, flips: number): Promise<Comparison> {
   for (const { run } of [a, b]) assertHasRows(run);
   const { pairs, unpaired } = pairCells(a, b);
@@ -138,8 +124,8 @@ export async function compare(workspace: Workspace, a: Side, b: Side, flips: num
   const runs = a.run.id === b.run.id ? [a.run] : [a.run, b.run];
   const rows = sql ? await queryRuns<PairRow>(workspace, runs, sql) : [];
   const results: PairedResult[] = [];
-  const flipped: Omit<Flip, 'prompt'>[] = [];
-  for (const { pair, margin, flips: found, groups, ...row } of rows) {
+  const flipped: Flipped[] = [];
+  for (const { pair, margin, most_worse: worse, most_better: better, groups, ...row } of rows) {
     const cells = pairs[pair] as [Cell, Cell];
     const bound = (sign: number): number | null =>
       margin === null ? null : (row.difference ?? 0) + sign * margin;
@@ -153,15 +139,19 @@ export async function compare(workspace: Workspace, a: Side, b: Side, flips: num
       high: bound(1),
       scoring,
     });
-    for (const flip of (found ?? []).slice(0, flips))
-      flipped.push({ task: cells[0].task, model: cells[0].model, ...flip });
+    const [{ task, model }, { model: modelB }] = cells;
+    for (const [kind, found] of [
+      ['worse', worse],
+      ['better', better],
+    ] as const)
+      for (const flip of (found ?? []).slice(0, flips)) flipped.push({ task, model, modelB, kind, ...flip });
   }
   const named = ({ run, model }: Side): Comparison['a'] => ({ run: run.id, model: model ?? null });
   return {
     a: named(a),
     b: named(b),
     results,
-    flipped: await withPrompts(workspace, a, flipped),
+    flipped,
     unpaired,
     settings: differingSettings(a, b),
     changed: runBasisChanges(a.run, b.run),

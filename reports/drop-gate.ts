@@ -1,4 +1,3 @@
-import jStat from 'jstat';
 import { contentId } from '../schemas/hash.ts';
 import { ATTEMPT, type GateRecord, type Manifest, modelBasis } from '../schemas/manifest.ts';
 import { samplingKey, samplingOf } from '../schemas/model.ts';
@@ -8,11 +7,7 @@ import { findRun, namedRun } from '../store/run-names.ts';
 import type { Store } from '../store/store.ts';
 import { compare, type PairedResult, sideSql } from './compare.ts';
 import { queryRuns, type Workspace } from './query.ts';
-
-/** The chance of a false alarm in one run, over all its tasks and models: the lower tail of a 95% interval. */
-const FALSE_ALARMS = 0.025;
-/** Two groups that both fall have no spread, and would look like certainty. */
-const LEAST_GROUPS = 3;
+import { isBeyondChance, LEAST_GROUPS } from './significance.ts';
 
 const REMEDY = 'To go on from this run, repeat it with --new-baseline.';
 
@@ -74,14 +69,13 @@ async function measuredAnew(
   });
 }
 
-/** Bonferroni's correction: each of `tests` comparisons gets an equal share of the false alarms. */
-function isRealDrop(
-  { difference, standardError, groups }: PairedResult,
-  tolerance: number,
-  tests: number,
-): boolean {
-  const critical = jStat.studentt.inv(1 - FALSE_ALARMS / tests, groups - 1);
-  return (difference ?? 0) < -tolerance && (difference ?? 0) + critical * (standardError ?? 0) < 0;
+function isRealDrop({ difference, high, groups }: PairedResult, tolerance: number, tests: number): boolean {
+  return (
+    difference !== null &&
+    high !== null &&
+    difference < -tolerance &&
+    isBeyondChance(difference, high - difference, groups, tests)
+  );
 }
 
 const nameOf = ({ a }: PairedResult): string => `${a.model} on ${a.task}`;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { readJson } from '../../datasets/answers/strict.ts';
 import { Halt, messageOf, UsageError } from '../../schemas/errors.ts';
 import { isPlainObject } from '../../schemas/hash.ts';
-import { groupBy } from '../../stages/extend.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import { allEnded } from '../../stages/in-order.ts';
 import type { ReadRow } from '../../stages/load/problem-reader.ts';
 import { unscored } from '../../stages/score/scorer.ts';

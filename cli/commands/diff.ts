@@ -3,7 +3,7 @@ import { DIFF_FORMATS } from '../diff-formats.ts';
 import { EXIT } from '../exit-codes.ts';
 import { print, printJson } from '../output.ts';
 
-const FLIPS_SHOWN = 10;
+const FLIPS_SHOWN = 5;
 
 type Flags = DiffOptions & { format: keyof typeof DIFF_FORMATS | 'json'; json?: boolean };
 

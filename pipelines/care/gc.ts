@@ -1,8 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
 import { dropIndexes, scan, segmentsIn } from '../../models/journal/upkeep.ts';
 import { UsageError } from '../../schemas/errors.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import { isFinished, isWhole, type Manifest, shardsOf } from '../../schemas/manifest.ts';
-import { groupBy } from '../../stages/extend.ts';
 import { type Built, KeyLog, readBuilt } from '../../store/cache.ts';
 import { isGood } from '../../store/run-names.ts';
 import { runsBackwards, saveRun } from '../../store/runs.ts';

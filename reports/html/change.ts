@@ -1,9 +1,9 @@
-import jstat from 'jstat';
 import { runBasisChanges, type SettingChange, settingChanges, settingsOf } from '../../schemas/changes.ts';
 import { isWhole, type Manifest, type ResultSummary } from '../../schemas/manifest.ts';
 import { previousRun } from '../../store/run-names.ts';
-import { compare, type PairedResult } from '../compare.ts';
+import { compare, type Flipped, type PairedResult } from '../compare.ts';
 import { type Cell, type Pairing, pairCells, scoringChanges } from '../pairing.ts';
+import { isBeyondChance } from '../significance.ts';
 import type { Subject } from './figure.ts';
 import { isNumber } from './words.ts';
 
@@ -42,11 +42,14 @@ export interface Change {
   unpaired: Pairing['unpaired'];
   settings: SettingChange[];
   changed: string[];
+  flipped: Flipped[];
   pairedSql?: string;
 }
 
 /** With fewer shared problems, where each run also has more of its own, the runs' means say more than the pairs. */
 const ENOUGH_SHARED = 30;
+
+const FLIPS_EACH_WAY = 30;
 
 type Measure = Omit<Move, 'now' | 'before' | 'scoring' | 'verdict'>;
 
@@ -80,10 +83,7 @@ function verdictOf(move: Omit<Move, 'verdict'>, tests: number): Verdict {
   if (scoring.length > 0) return 'rescored';
   if (!isNumber(margin)) return 'unknown';
   if (Math.abs(difference) <= margin) return 'noise';
-  const quantile = (chance: number): number => jstat.studentt.inv(1 - chance / 2, Math.min(1000, draws - 1));
-  const isBeyond = Math.abs(difference) > (margin * quantile(0.05 / tests)) / quantile(0.05);
-  // A few draws that all moved alike have no spread, and prove no more than as many tosses of a coin.
-  if (isBeyond && 2 ** (1 - draws) < 0.05 / tests) return difference < 0 ? 'drop' : 'gain';
+  if (isBeyondChance(difference, margin, draws, tests)) return difference < 0 ? 'drop' : 'gain';
   return difference < 0 ? 'maybeDrop' : 'maybeGain';
 }
 
@@ -94,7 +94,9 @@ export async function changeOf(subject: Subject): Promise<Change | undefined> {
   if (!baseline) return undefined;
   const { pairs, unpaired } = pairCells({ run }, { run: baseline });
   const found =
-    run.freed || baseline.freed ? undefined : await compare(workspace, { run }, { run: baseline }, 0);
+    run.freed || baseline.freed
+      ? undefined
+      : await compare(workspace, { run }, { run: baseline }, FLIPS_EACH_WAY);
   const measured = pairs.map(([now, before], index) => {
     const paired = found?.results[index];
     const sharesEnough =
@@ -122,6 +124,7 @@ export async function changeOf(subject: Subject): Promise<Change | undefined> {
     unpaired,
     settings: settingChanges(settingsOf(run), settingsOf(baseline)),
     changed: runBasisChanges(run, baseline),
+    flipped: found?.flipped ?? [],
     pairedSql: found?.sql,
   };
 }

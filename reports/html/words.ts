@@ -56,16 +56,3 @@ export const titleOf = (name: string): string =>
   shortName(name)
     .replaceAll('_', ' ')
     .replace(/^./, (letter) => letter.toUpperCase());
-
-export function groupBy<Row>(rows: readonly Row[], keyOf: (row: Row) => string): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(row);
-  }
-  return groups;
-}
-
-export const total = <Row>(rows: readonly Row[], count: (row: Row) => number): number =>
-  rows.reduce((sum, row) => sum + count(row), 0);

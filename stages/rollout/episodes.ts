@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import type { Model } from '../../models/model.ts';
 import { settingError } from '../../schemas/errors.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import { type ChatRequest, samplingKey, samplingOf } from '../../schemas/model.ts';
 import { NO_OUTCOME, type Outcome, type Step } from '../../schemas/rows.ts';
 import { type Calls, forTask } from '../calls.ts';
-import { groupBy } from '../extend.ts';
 import { allEnded } from '../in-order.ts';
 import { type EpisodeItem, type Occupant, replyOfEpisode } from '../jobs/episode.ts';
 import type { Job, JobResult } from '../jobs/workers.ts';

@@ -1,11 +1,11 @@
 import type { Model } from '../../models/model.ts';
 import { settingError } from '../../schemas/errors.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import { samplingKey, samplingOf } from '../../schemas/model.ts';
 import { columnKey, unknownName } from '../../schemas/names.ts';
 import { splitReasoning } from '../../schemas/reasoning.ts';
 import { columnsFor, NO_OUTCOME, type Outcome } from '../../schemas/rows.ts';
 import type { ToolCall } from '../../schemas/tools.ts';
-import { groupBy } from '../extend.ts';
 import { allEnded } from '../in-order.ts';
 import { callsColumn, keptName } from '../load/other-columns.ts';
 import { ofOrigin } from '../shape.ts';

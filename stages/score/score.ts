@@ -1,6 +1,7 @@
 import { type Columns, columnsOf, mergeColumns } from '../../schemas/columns.ts';
 import { settingError } from '../../schemas/errors.ts';
 import { contentId } from '../../schemas/hash.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import {
@@ -19,7 +20,7 @@ import { rolesIn } from '../../schemas/task.ts';
 import { type ToolFields, withCallsShown } from '../../schemas/tools.ts';
 import type { Built } from '../../store/cache.ts';
 import { Calls } from '../calls.ts';
-import { byProblem, Extension, groupBy, readColumns } from '../extend.ts';
+import { byProblem, Extension, readColumns } from '../extend.ts';
 import { Ledger } from '../ledger.ts';
 import { checkRoleNames, Roles } from '../roles.ts';
 import { columnsAs, episodicOrigins, inputShape, ofOrigin } from '../shape.ts';

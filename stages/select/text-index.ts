@@ -1,4 +1,4 @@
-import { groupBy } from '../extend.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import type { BenchmarkText } from './benchmarks.ts';
 import { frameOf, unframe } from './frame.ts';
 import { LEAST_SHARERS } from './instructions.ts';

@@ -1,6 +1,6 @@
+import { groupBy } from '../../schemas/lists.ts';
 import { type ShardSet, type Shards, unionRelation } from '../../store/shards.ts';
 import { quoteText } from '../../store/sql.ts';
-import { groupBy } from '../extend.ts';
 import { episodicOrigins } from '../shape.ts';
 import type { Shape } from '../stage.ts';
 import { type Frame, frameOf, type Sample, unframe } from './frame.ts';

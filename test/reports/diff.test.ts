@@ -40,7 +40,7 @@ test('case 24: two runs that share 90 of 100 problems', async () => {
 
   const { stdout } = await project.cli(['diff']);
   expect(stdout).toMatch(/qa +logged +88 +0.466 +0.568 +-0.102 +-0.174 to -0.030 +A is worse/);
-  expect(stdout).toContain('Flipped problems (10 of 11)');
+  expect(stdout).toContain('Flipped problems (6 of 11)');
 
   const itself = await diff('latest', 'latest', { store: project.path('.rollmill') });
   expect(itself).toMatchObject({

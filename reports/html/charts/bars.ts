@@ -1,6 +1,7 @@
+import { total } from '../../../schemas/lists.ts';
 import { formatCount } from '../../../schemas/text.ts';
 import { type Content, html, joined, type Markup } from '../markup.ts';
-import { decimal, formatFor, isNumber, percent, soft, type Tone, total } from '../words.ts';
+import { decimal, formatFor, isNumber, percent, soft, type Tone } from '../words.ts';
 import type { Column } from './column.ts';
 import { type Scale, scaleOf } from './scale.ts';
 

@@ -1,8 +1,9 @@
+import { groupBy } from '../../../schemas/lists.ts';
 import type { Manifest } from '../../../schemas/manifest.ts';
 import { preview } from '../../../schemas/text.ts';
 import { MAX_TABLE_ROWS } from '../figure.ts';
 import { type Content, html, joined, type Markup } from '../markup.ts';
-import { decimal, groupBy, isNumber, note, titleOf } from '../words.ts';
+import { decimal, isNumber, note, titleOf } from '../words.ts';
 import { swatch } from './bars.ts';
 import { roundTicks, type Scale, scaleOf, tickText } from './scale.ts';
 import { labelIn, marginName, numberIn, type Row, rowsTable, textOf } from './table.ts';

@@ -1,7 +1,8 @@
+import { groupBy } from '../../../schemas/lists.ts';
 import { formatCount, preview } from '../../../schemas/text.ts';
 import type { Value } from '../../../store/values.ts';
 import { type Content, html, type Markup } from '../markup.ts';
-import { formatFor, groupBy, isNumber, type Player, playerName, soft, titleOf } from '../words.ts';
+import { formatFor, isNumber, type Player, playerName, soft, titleOf } from '../words.ts';
 import { barColumn } from './bars.ts';
 import type { Column } from './column.ts';
 

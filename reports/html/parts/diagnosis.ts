@@ -1,10 +1,11 @@
+import { groupBy, total } from '../../../schemas/lists.ts';
 import { plural } from '../../../schemas/text.ts';
 import { stack } from '../charts/bars.ts';
 import { COLOURS, MAX_POINTS } from '../charts/lines.ts';
 import { countColumn, MODEL_COLUMN, table } from '../charts/table.ts';
 import { CELL, type CellRow, figure, placeIn, type Subject } from '../figure.ts';
 import type { Content } from '../markup.ts';
-import { groupBy, percent, shortName, total } from '../words.ts';
+import { percent, shortName } from '../words.ts';
 import { modelLines } from './rewards.ts';
 
 const ERROR_TYPES = `with counts as (select ${CELL}, error_type, count(*) as n from results group by all)

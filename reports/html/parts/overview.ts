@@ -125,7 +125,8 @@ export function heading(run: Manifest, change: Change | undefined): Markup {
     `took ${formatDuration(run.seconds)}`,
     `run ${run.id}`,
     run.resumes && `resumes ${run.resumes.run}`,
-    run.settings.seed === 'date' && `seeded by ${run.date}`,
+    [run.settings, ...Object.values(run.settings.stages)].some(({ seed }) => seed === run.date) &&
+      `seeded by ${run.date}`,
   ];
   return html`<header><h1>${shortName(run.pipeline)} ${tag(...STATUS_WORDS[run.status])}</h1>${note(joined(facts, ' · '))}${notices(run)}<div class="cards">${gatesCard(run)}${changeCard(change, run)}${costCard(run, change)}${failuresCard(run, change)}</div>${run.notes.map((text) => html`<p class="soft small">${text}</p>`)}</header>`;
 }

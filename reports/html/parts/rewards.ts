@@ -1,4 +1,5 @@
 import { LEVELS } from '../../../schemas/difficulty.ts';
+import { groupBy } from '../../../schemas/lists.ts';
 import type { ResultSummary } from '../../../schemas/manifest.ts';
 import { quoteText } from '../../../store/sql.ts';
 import { summarySql } from '../../summary.ts';
@@ -18,7 +19,7 @@ import {
   sqlBlock,
 } from '../figure.ts';
 import { type Content, html } from '../markup.ts';
-import { groupBy, percent, shortName } from '../words.ts';
+import { percent, shortName } from '../words.ts';
 
 /** Means that were kept in the manifest, so that they outlast the rows. */
 export function overall({ run }: Subject): Content {

@@ -1,11 +1,12 @@
+import { groupBy, total } from '../../../schemas/lists.ts';
 import { formatCount, plural, preview } from '../../../schemas/text.ts';
+import type { Flipped } from '../../compare.ts';
 import type { Change } from '../change.ts';
 import { swatch } from '../charts/bars.ts';
 import { type Subject, sqlBlock } from '../figure.ts';
 import { type Content, html, joined, type Markup } from '../markup.ts';
-import { groupBy, note, shortName, soft, type Tone, tag, total } from '../words.ts';
+import { note, shortName, soft, type Tone, tag } from '../words.ts';
 import { type Choice, choose, KINDS, type Kind } from './choose.ts';
-import { type Flipped, flipsOf } from './flips.ts';
 import { MAX_CHARACTERS, readSamples, type Sample } from './read.ts';
 import { field, OUTCOMES, outcomeOf, promptOf, sampleCard } from './sample.ts';
 
@@ -44,7 +45,7 @@ function problemItem(problem: Problem, most: number): Markup {
   const current = replies.filter(({ isEarlier }) => !isEarlier);
   const asked = ({ system, messages }: Sample): string => JSON.stringify([system, messages]);
   const flipsBy = (sample: Sample): Flipped[] =>
-    flips.filter((flip) => sample.model === (sample.isEarlier ? flip.earlierModel : flip.model));
+    flips.filter((flip) => sample.model === (sample.isEarlier ? flip.modelB : flip.model));
 
   const showsStage = new Set(current.map(({ stage }) => stage)).size > 1;
   // What flipped comes first, with the last run's replies next to it.
@@ -169,7 +170,7 @@ export async function transcripts(
   bytes: number,
 ): Promise<Content> {
   const { workspace, run } = subject;
-  const flipped = change ? await flipsOf(subject, change.baseline, change.moves) : [];
+  const flipped = change?.flipped ?? [];
   const choice = await choose(subject, flipped);
   if (!choice) return false;
   const ids = choice.problems;
@@ -184,14 +185,14 @@ export async function transcripts(
   const earlier = await readSamples(workspace, change?.baseline ?? run, {
     view: 'results',
     problems: flips.map(({ problem_id }) => problem_id),
-    models: flips.map(({ earlierModel }) => earlierModel),
+    models: flips.map(({ modelB }) => modelB),
     most: MAX_EARLIER,
   });
   const problems = ids.map((problem_id): Problem => {
     const isOwn = (row: { problem_id: string }): boolean => row.problem_id === problem_id;
     const own = flips.filter(isOwn);
     const before = earlier.filter(
-      (sample) => isOwn(sample) && own.some((flip) => flip.earlierModel === sample.model),
+      (sample) => isOwn(sample) && own.some((flip) => flip.modelB === sample.model),
     );
     const samples = [...current.filter(isOwn), ...before.map((sample) => ({ ...sample, isEarlier: true }))];
     return { kind: (samples[0] as Sample).kind, flips: own, samples: samples as Problem['samples'] };

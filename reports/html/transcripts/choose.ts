@@ -1,8 +1,8 @@
+import { groupBy } from '../../../schemas/lists.ts';
 import { quoteText } from '../../../store/sql.ts';
+import type { Flipped } from '../../compare.ts';
 import { queryRun } from '../../query.ts';
 import type { Subject } from '../figure.ts';
-import { groupBy } from '../words.ts';
-import type { Flipped } from './flips.ts';
 
 /** Kinds of problem, the most telling first. Apart from flipping, each problem is of the first kind that fits it. */
 export const KINDS = {
