@@ -10,6 +10,7 @@ const NAMES = [
   'slots',
   'limits',
   'rerun',
+  'report',
   'memory',
   'export',
   'dedupe',

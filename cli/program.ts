@@ -143,9 +143,14 @@ command('audit [task]', "Check that a task's expert wins and its cheats lose.", 
   .option('--count <n>', 'problems at each level (default: 50)', positiveInteger)
   .option('--json', 'print JSON');
 
-command('report', "Write a run's report as one HTML file.", ['report --out nightly.html'])
+command('report', "Write a run's report as one HTML file.", [
+  'report --out nightly.html',
+  'report --run last-good --sections charts.yaml',
+])
   .option('--out <file>', 'where to write it', 'report.html')
-  .option('--run <id>', "a run's id", 'latest');
+  .option('--sections <file>', 'a YAML or JSON file whose "sections" take the place of the run\'s own')
+  .addOption(runOption())
+  .addOption(withinOption());
 
 command('runs', 'List the runs in the store.', ['runs'])
   .option('--pipeline <name>', "list only this pipeline's")
@@ -161,11 +166,7 @@ command(
     new Option('--format <format>', 'how to print it').choices(['text', 'json', 'markdown']).default('text'),
   )
   .option('--json', 'the same as --format json')
-  .option(
-    '--flips <n>',
-    'flipped problems to list for each task and model (default: 10, or 1000 in JSON)',
-    Number,
-  );
+  .option('--flips <n>', 'flipped problems to list each way (default: 5, or 1000 in JSON)', Number);
 
 command('tag <name>', 'Name a run. gc keeps the rows of tagged runs.', ['tag v1', 'tag v1 --run last-good'])
   .addOption(runOption())
