@@ -1,4 +1,5 @@
-import { CALM_CALLS } from './pace.ts';
+/** About this many calls go through between two tries for more, which keeps refusals near 2%. */
+const CALM_CALLS = 50;
 
 /** Calls in which the room that we try beyond the known level doubles. */
 const DOUBLING_CALLS = 20;

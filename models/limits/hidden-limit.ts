@@ -1,15 +1,13 @@
 import { Crowding } from './crowding.ts';
 import type { Ending } from './limiter.ts';
+import { Noise } from './noise.ts';
 import { type Mark, Pace } from './pace.ts';
-
-/** Seconds between tries at a server that refuses everything: a share of how long it has, within bounds. */
-const GAP = { share: 0.2, least: 0.02, most: 15 };
 
 /** Seconds without work that end a spell of it. */
 const REST = 10;
 
-/** The calls whose share of random refusals can be saved up. */
-const NOISE_CALLS = 20;
+/** The longest pause for one refusal, as a share of `patience`, so that a server which is back is soon seen. */
+const LONGEST_PAUSE = 0.25;
 
 export interface Ticket {
   number: number;
@@ -32,14 +30,15 @@ export class HiddenLimit {
   private sent = 0;
   private refusals = 0;
   private readonly crowding = new Crowding();
+  private readonly noise = new Noise();
   private pace: Pace | undefined;
+  /** Calls up to this one went before there was a pace. */
+  private pacedFrom = 0;
   private pausedUntil = 0;
   /** Calls up to this one were on their way at the latest refusal, so theirs are no news. */
   private heardAt = 0;
   /** The latest unbroken series of refusals. `hearing` is how long to listen for one more before sending on. */
   private series = { since: 0, last: -1, hearing: 0 };
-  /** Random refusals to let pass for each call sent, and how many may pass now. */
-  private noise = { share: 0, credit: 0 };
 
   constructor(
     private readonly ceiling: number,
@@ -57,74 +56,64 @@ export class HiddenLimit {
       this.startOver(time);
     this.pace?.send(time);
     this.crowding.send(time);
+    this.noise.send(this.open);
     if (this.pace) this.pausedUntil = time + this.series.hearing;
     this.series.hearing = 0;
-    this.noise.credit = Math.min(this.noise.credit + this.noise.share, this.mostCredit);
     return { number: ++this.sent, time, others: this.open++, refusals: this.refusals };
   }
 
-  end(ticket: Ticket, { isRefused, retryAfter = 0, resetsIn = Infinity }: Ending, time: number): void {
+  end(ticket: Ticket, ending: Ending, time: number): void {
     this.open--;
     this.endedAt = time;
-    if (!isRefused) {
-      this.crowding.end(time - ticket.time);
-      return;
-    }
+    if (ending.isRefused) this.refuse(ticket, ending, time);
+    else this.crowding.end(time - ticket.time);
+  }
+
+  private refuse(ticket: Ticket, { retryAfter = 0, resetsIn = Infinity }: Ending, time: number): void {
     // Calls that were refused in the meantime took no room at the server.
     const held = Math.max(this.open, ticket.others - (this.refusals++ - ticket.refusals));
-    if (this.isNoise()) {
-      this.pace?.overlook();
+    if (this.noise.excuses()) return;
+    const wasHoldingBack = this.pace !== undefined || this.crowding.isKnown;
+    const isRandom = this.learn(ticket, held, time);
+    if (wasHoldingBack && !this.pace) return;
+    // Past `patience` calls give up, and must not queue to do so.
+    if (isRandom || Math.max(time - this.series.since, retryAfter) > this.patience) {
+      this.startOver(time);
       return;
     }
+    if (this.pace)
+      this.pace.readyAt = Math.min(
+        this.pace.readyAt,
+        time + Math.min(resetsIn, LONGEST_PAUSE * this.patience),
+      );
+    // Trying for a little more is meant to meet a refusal now and then. A wait of one second may be any less, rounded up.
+    if (!wasHoldingBack || retryAfter > 1) this.pausedUntil = Math.max(this.pausedUntil, time + retryAfter);
+  }
+
+  /** Gives whether refusals have proved to be random. */
+  private learn(ticket: Ticket, held: number, time: number): boolean {
     const isNews = ticket.number > this.heardAt;
     const isFirst = isNews && ticket.number > this.series.last + 1;
-    const wasHoldingBack = this.pace !== undefined || this.crowding.isKnown;
     if (isNews) this.heardAt = this.sent;
     if (isFirst) this.series.since = time;
     this.series.last = Math.max(this.series.last, ticket.number);
     this.series.hearing = isFirst ? 0 : Math.min(2 * (time - ticket.time), 1);
 
-    const isNew = !this.pace;
-    if (this.crowding.explains(held, isNews, isFirst)) this.pace = undefined;
-    else this.pace ??= new Pace(this.origin, this.sent - this.refusals + 1);
-    if (isFirst || isNew) this.allowFor(this.pace?.refuse(time));
-    else if (isNews) this.pace?.refuseAgain();
-    else this.pace?.refuseLate(ticket.time);
-
-    // Trying for a little more is meant to meet a refusal now and then, and only that call waits for it.
-    if (wasHoldingBack && (!this.pace || (isFirst && retryAfter <= 1))) return;
-    const refusedFor = time - this.series.since;
-    // By now calls give up, and must not queue to do so.
-    if (Math.max(refusedFor, retryAfter) > this.patience) {
-      this.startOver(time);
-      return;
+    if (this.crowding.explains(held, isNews, isFirst)) {
+      this.pace = undefined;
+      return false;
     }
-    const gap = Math.min(Math.max(GAP.least, refusedFor * GAP.share), GAP.most, this.patience / 4, resetsIn);
-    this.pausedUntil = Math.max(
-      this.pausedUntil,
-      time + Math.max(retryAfter, this.pace && isNews && !isFirst ? gap : 0),
-    );
+    const isNew = !this.pace;
+    if (isNew) this.pacedFrom = this.sent;
+    this.pace ??= new Pace(this.origin, this.sent - this.refusals + 1);
+    if (isNews || isNew) this.pace.refuse(time, isFirst || isNew);
+    else this.pace.refuseLate(time, ticket.number <= this.pacedFrom);
+    return (isFirst || isNew) && this.noise.proves(this.pace, time, this.open);
   }
 
   private startOver(time: number): void {
     this.origin = { time, accepted: this.sent - this.refusals };
     this.pace = undefined;
     this.crowding.forget();
-  }
-
-  private allowFor(randomShare: number | undefined): void {
-    if (randomShare === undefined) return;
-    this.noise.share = Math.min(2 * randomShare, randomShare + 0.15);
-    this.noise.credit = this.mostCredit;
-  }
-
-  private get mostCredit(): number {
-    return this.noise.share && 5 + this.noise.share * (NOISE_CALLS + this.open);
-  }
-
-  private isNoise(): boolean {
-    // A real limit refuses far more than that share, and soon uses the credit up.
-    if (--this.noise.credit < 0) this.noise = { share: 0, credit: 0 };
-    return this.noise.share > 0;
   }
 }
