@@ -21,7 +21,8 @@ export const note = (text: Content): Markup => html`<p class="soft">${text}</p>`
 
 export function playerName({ model, provider }: Player): Content {
   const label = PROVIDER_TAGS.get(provider);
-  return [shortName(model), label && [' ', tag(label)]];
+  const name = model.length > 28 ? html`<span class="long">${shortName(model)}</span>` : shortName(model);
+  return [name, label && [' ', tag(label)]];
 }
 
 export const isNumber = (value: unknown): value is number => Number.isFinite(value);
@@ -55,16 +56,3 @@ export const titleOf = (name: string): string =>
   shortName(name)
     .replaceAll('_', ' ')
     .replace(/^./, (letter) => letter.toUpperCase());
-
-export function groupBy<Row>(rows: readonly Row[], keyOf: (row: Row) => string): Map<string, Row[]> {
-  const groups = new Map<string, Row[]>();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(row);
-  }
-  return groups;
-}
-
-export const total = <Row>(rows: readonly Row[], count: (row: Row) => number): number =>
-  rows.reduce((sum, row) => sum + count(row), 0);

@@ -1,6 +1,7 @@
 import { type Columns, columnsOf, mergeColumns } from '../../schemas/columns.ts';
 import { settingError } from '../../schemas/errors.ts';
 import { contentId } from '../../schemas/hash.ts';
+import { groupBy } from '../../schemas/lists.ts';
 import { unknownName } from '../../schemas/names.ts';
 import type { SettingsOf } from '../../schemas/pipeline.ts';
 import {
@@ -19,7 +20,7 @@ import { rolesIn } from '../../schemas/task.ts';
 import { type ToolFields, withCallsShown } from '../../schemas/tools.ts';
 import type { Built } from '../../store/cache.ts';
 import { Calls } from '../calls.ts';
-import { byProblem, Extension, groupBy, readColumns } from '../extend.ts';
+import { byProblem, Extension, readColumns } from '../extend.ts';
 import { Ledger } from '../ledger.ts';
 import { checkRoleNames, Roles } from '../roles.ts';
 import { columnsAs, episodicOrigins, inputShape, ofOrigin } from '../shape.ts';
@@ -124,8 +125,10 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
     );
   }
   const scorers: Record<string, Scorer> = {};
+  let batchRows = 0;
   for (const [origin, setup] of setups) {
     const roles = await Roles.bind(setup, 'score', settings.models, context);
+    batchRows = Math.max(batchRows, 2 * roles.batchSize);
     scorers[origin] = new Scorer(setup, workers, {
       timeout: settings.timeout,
       weights: settings.weights,
@@ -255,6 +258,7 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       settings.control && weights,
     ],
     fanOut: 1,
+    batchRows,
     build: async (slice) => ({ ...(await score(slice)), detail: weights }),
     refine: (scored) =>
       scored.detail === weights ? undefined : { key: weights, build: () => reweigh(scored) },

@@ -1,10 +1,11 @@
+import { groupBy, total } from '../../../schemas/lists.ts';
 import { plural } from '../../../schemas/text.ts';
 import { stack } from '../charts/bars.ts';
 import { COLOURS, MAX_POINTS } from '../charts/lines.ts';
 import { countColumn, MODEL_COLUMN, table } from '../charts/table.ts';
 import { CELL, type CellRow, figure, placeIn, type Subject } from '../figure.ts';
 import type { Content } from '../markup.ts';
-import { groupBy, percent, shortName, total } from '../words.ts';
+import { percent, shortName } from '../words.ts';
 import { modelLines } from './rewards.ts';
 
 const ERROR_TYPES = `with counts as (select ${CELL}, error_type, count(*) as n from results group by all)
@@ -56,11 +57,11 @@ export const errorTypes = (subject: Subject): Promise<Content> =>
 const lengthSql = (length: string): string => `with sized as (
   select ${CELL}, group_id, reward, ${length} as size from results where reward is not null),
 groups as (
-  select ${CELL}, ceil(2 ** (ceil(2 * log2(greatest(size, 1))) / 2) - 0.999)::bigint as up_to, group_id,
+  select ${CELL}, floor(2 ** (ceil(2 * log2(greatest(size, 1))) / 2))::bigint as up_to, group_id,
     count(*) as n, sum(reward) as total
   from sized where size is not null group by all)
 select ${CELL}, up_to, sum(n) as scored, sum(total) / sum(n) as reward, margin95(total, n) as reward_margin
-from groups group by all order by all`;
+from groups group by all having sum(n) >= 3 order by all`;
 
 /** Tokens take in hidden reasoning and whole episodes, so bytes are used only where no server counted any. */
 export async function byLength(subject: Subject): Promise<Content> {
@@ -69,7 +70,7 @@ export async function byLength(subject: Subject): Promise<Content> {
       subject,
       {
         title: 'Reward against length',
-        caption: `Mean reward in bands of length. A steady rise can mean that the reward pays for length.${more}`,
+        caption: `Mean reward in bands of length with three rollouts or more. A steady rise can mean that the reward pays for length.${more}`,
         sql: lengthSql(length),
       },
       { x: 'up_to', y: ['reward'], xTitle, isLogarithmic: true },

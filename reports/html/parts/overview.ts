@@ -60,7 +60,8 @@ function changeCard(change: Change | undefined, run: Manifest): Markup {
   );
   const { calls, reused } = totalsOf(run);
   return card(title, 'change', tone, first ?? text, [
-    worst.verdict !== 'same' && worst.difference !== null && movement(worst),
+    worst.verdict !== 'same' &&
+      worst.difference !== null && [!first && change.moves.length > 1 && 'Largest: ', movement(worst)],
     others.length > 0 && `Also ${others.join(', ')}`,
     calls === 0 && reused > 0 && 'Every reply was reused, so nothing new was measured',
   ]);
@@ -124,7 +125,8 @@ export function heading(run: Manifest, change: Change | undefined): Markup {
     `took ${formatDuration(run.seconds)}`,
     `run ${run.id}`,
     run.resumes && `resumes ${run.resumes.run}`,
-    run.settings.seed === 'date' && `seeded by ${run.date}`,
+    [run.settings, ...Object.values(run.settings.stages)].some(({ seed }) => seed === run.date) &&
+      `seeded by ${run.date}`,
   ];
   return html`<header><h1>${shortName(run.pipeline)} ${tag(...STATUS_WORDS[run.status])}</h1>${note(joined(facts, ' · '))}${notices(run)}<div class="cards">${gatesCard(run)}${changeCard(change, run)}${costCard(run, change)}${failuresCard(run, change)}</div>${run.notes.map((text) => html`<p class="soft small">${text}</p>`)}</header>`;
 }

@@ -1,5 +1,6 @@
-import type { Manifest } from '../../../schemas/manifest.ts';
+import type { Manifest, StageRecord } from '../../../schemas/manifest.ts';
 import { columnsFor, EPISODE_COLUMNS, type Result, type Step } from '../../../schemas/rows.ts';
+import { shardRelation } from '../../../store/shards.ts';
 import { emptyRelation } from '../../../store/sql.ts';
 import { queryRun, type Workspace } from '../../query.ts';
 import { type Choice, inList, KIND_SQL, type Kind } from './choose.ts';
@@ -90,22 +91,47 @@ export interface Wanted {
   most: number;
 }
 
-const EPISODE_WEIGHT = 4;
+const EPISODE_WEIGHT = 6;
+
+/** The run, less the shards that hold none of the problems. DuckDB would unpack their replies before it looked. */
+async function narrowed(
+  { store, database }: Workspace,
+  run: Manifest,
+  { view, problems }: Wanted,
+): Promise<Manifest> {
+  const stages: StageRecord[] = [];
+  for (const stage of run.stages.filter((one) => one.view === view && one.shards.length > 0)) {
+    const sql = `select distinct parse_filename(filename, true) from ${shardRelation(store, stage.shards, stage.columns)} where problem_id in ${inList(problems)}`;
+    const files = (await database.session((session) => session.values(sql))).flat();
+    stages.push({ ...stage, shards: stage.shards.filter(({ file }) => files.includes(file)) });
+  }
+  return { ...run, stages };
+}
 
 /** Where a problem has too many samples, each model and each outcome gets a turn, with failures first. */
 export async function readSamples(workspace: Workspace, run: Manifest, wanted: Wanted): Promise<Sample[]> {
   const { view, problems, models, favoured = [], most } = wanted;
   if (problems.length === 0) return [];
-  const rows = widened(view, `problem_id in ${inList(problems)}`);
+  const rows = widened(
+    view,
+    `problem_id in ${inList(problems)}${models ? ` and model in ${inList(models)}` : ''}`,
+  );
   const isFavoured = favoured.length > 0 ? `model in ${inList(favoured)}` : 'model is null';
-  const sql = `with found as (select ${SHOWN} from ${rows} ${models ? `where model in ${inList(models)}` : ''}),
+  const key = "concat_ws(' ', stage, problem_id, rollout_id) as _key";
+  // Samples are picked before any text is read, since a problem can have thousands.
+  const sql = `with found as (
+  select ${key}, problem_id, stage, model, provider, sample, status, reward, correct, error_type, rollout_id,
+    len(episode) > 0 as is_episode from ${rows}),
 alike as (select *, count(rollout_id) over (partition by problem_id) as siblings,
   row_number() over (partition by problem_id, stage, model, status, correct, error_type order by reward, sample) as among_alike from found),
 ranked as (select *,
-  row_number() over (partition by problem_id, stage, model order by among_alike, reward nulls first, sample) as of_model from alike)
-select * from ranked join (select problem_id, ${KIND_SQL[view]} as kind from found group by problem_id) using (problem_id)
-qualify row_number() over (partition by problem_id order by of_model, reward is not null, ${isFavoured} desc, provider = 'scripted', model, stage)
-  <= if(turn_count is null, ${most}, ${Math.ceil(most / EPISODE_WEIGHT)})
+  row_number() over (partition by problem_id, stage, model order by among_alike, reward nulls first, sample) as of_model from alike),
+picked as (
+  select _key, siblings, kind from ranked
+  join (select problem_id, ${KIND_SQL[view]} as kind from found group by problem_id) using (problem_id)
+  qualify row_number() over (partition by problem_id order by of_model, reward is not null, ${isFavoured} desc, provider = 'scripted', model, stage)
+    <= if(is_episode, ${Math.ceil(most / EPISODE_WEIGHT)}, ${most}))
+select ${SHOWN}, picked.siblings, picked.kind from (select *, ${key} from ${rows}) join picked using (_key)
 order by problem_id, provider = 'scripted', model, stage, sample`;
-  return queryRun<Sample>(workspace, run, sql);
+  return queryRun<Sample>(workspace, await narrowed(workspace, run, wanted), sql);
 }
