@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { contest } from './support/command.mjs';
 import { figure, spread, table, times } from './support/markdown.mjs';
@@ -14,24 +16,27 @@ const evenly = (...levels) => Object.fromEntries(levels.map((level) => [level, 1
 /** `ours` is a generate stage, and `peer` a dataset of reasoning-gym with any settings that are not its defaults. */
 const CONTESTS = [
   {
-    ours: { task: 'arithmetic', difficulty: evenly(2, 3, 4, 5, 6), count: 300_000 },
+    ours: { task: 'arithmetic', difficulty: 4, count: 400_000 },
     peer: ['basic_arithmetic', {}],
-    like: '2 to 6 numbers',
+    like: '4 numbers to 10,000; theirs has 2 to 6',
     atLeast: 3,
   },
   {
-    ours: { task: 'linear-equations', difficulty: evenly(2, 4, 5), count: 150_000 },
+    ours: { task: 'linear-equations', difficulty: 4, kinds: 'one_side', count: 300_000 },
     peer: ['simple_equations', {}],
-    like: '2 to 4 terms',
+    like: '3 terms on one side; theirs has 2 to 4',
     atLeast: 10,
   },
 ];
 
-/** Gives what `run` gives, with the CPU seconds of the Node process that it starts. */
-async function withCpuTime(folder, run) {
-  const probe = new URL('./support/cpu-time.mjs', import.meta.url);
-  const env = { NODE_OPTIONS: `--import=${probe}`, CPU_FILE: join(folder, 'cpu.txt') };
-  return { ...(await run(env)), cpu: Number(await readFile(env.CPU_FILE, 'utf8')) };
+const ONE_CORE = ['taskset', '--cpu-list', availableParallelism() - 1];
+
+/** Runs a Node script, and gives its output, its seconds by the clock and its CPU seconds. */
+async function timed(prefix, args, folder) {
+  const probe = new URL('./support/peak-memory.mjs', import.meta.url);
+  const env = { PEAK_FILE: join(folder, 'peak.txt'), CPU_FILE: join(folder, 'cpu.txt') };
+  const ended = await contest([...prefix, process.execPath, `--import=${probe}`, ...args], folder, env);
+  return { ...ended, cpu: Number(await readFile(env.CPU_FILE, 'utf8')) };
 }
 
 function checkMade({ rows, traced }, { count }) {
@@ -39,78 +44,52 @@ function checkMade({ rows, traced }, { count }) {
   assert.equal(traced, count, 'Every problem must have its trace.');
 }
 
-function throughLibrary(stage) {
-  const command = [
-    process.execPath,
-    inProject('bench/contestants/generate-problems.mjs'),
-    JSON.stringify(stage),
-  ];
-  return withFolder(async (folder) => {
-    const { stdout, cpu } = await withCpuTime(folder, (env) => contest(command, folder, env));
-    checkMade(JSON.parse(stdout), stage);
-    return stage.count / cpu;
-  });
+async function throughLibrary(stage, folder) {
+  const script = inProject('bench/contestants/generate-problems.mjs');
+  const { stdout, cpu } = await timed(ONE_CORE, [script, JSON.stringify(stage)], folder);
+  checkMade(JSON.parse(stdout), stage);
+  return stage.count / cpu;
 }
 
-function throughRun(stage, workers) {
-  return withFolder(async (folder) => {
-    await writeFile(
-      join(folder, 'pipeline.json'),
-      JSON.stringify({ stages: { made: { use: 'generate', ...stage } } }),
-    );
-    const timed = await withCpuTime(folder, (env) =>
-      rollmill(['run', 'pipeline.json', '--workers', workers], folder, env),
-    );
-    const query = 'select count(distinct problem_id) as rows, count(trace) as traced from problems';
-    checkMade(JSON.parse((await rollmill(['sql', query, '--format', 'jsonl'], folder)).stdout), stage);
-    return { perCpu: stage.count / timed.cpu, perSecond: stage.count / timed.seconds };
-  });
+/** With a number of `workers`, it may use all cores and is timed by the clock. */
+async function throughRun(stage, folder, workers) {
+  await writeFile(join(folder, 'pipeline.json'), JSON.stringify({ stages: { made: { use: 'generate', ...stage } } }));
+  const args = [inProject('dist/cli/main.js'), 'run', 'pipeline.json', '--workers', workers ?? 1];
+  const { cpu, seconds } = await timed(workers ? [] : ONE_CORE, args, folder);
+  const query = 'select count(distinct problem_id) as rows, count(trace) as traced from problems';
+  checkMade(JSON.parse((await rollmill(['sql', query, '--format', 'jsonl'], folder)).stdout), stage);
+  return stage.count / (workers ? seconds : cpu);
 }
 
 async function measure({ ours, peer: [name, config], like, atLeast, twoWorkers }, { command, rows, repeat }) {
   const stage = { ...ours, count: rows ?? ours.count };
-  const theirs = [...command, name, JSON.stringify(config), PEER_SECONDS];
-  const [peer, library, one, two] = await inTurns(repeat, [
-    () => withFolder(async (folder) => Number((await contest(theirs, folder)).stdout)),
-    () => throughLibrary(stage),
-    () => throughRun(stage, 1),
-    ...(twoWorkers ? [() => throughRun(stage, 2)] : []),
-  ]);
-  const run = one.map(({ perCpu }) => perCpu);
+  const theirs = [...ONE_CORE, ...command, name, JSON.stringify(config), PEER_SECONDS];
+  const measures = [
+    async (folder) => Number((await contest(theirs, folder)).stdout),
+    (folder) => throughLibrary(stage, folder),
+    (folder) => throughRun(stage, folder),
+    ...(twoWorkers ? [1, 2].map((workers) => (folder) => throughRun(stage, folder, workers)) : []),
+  ];
+  const [peer, library, run, one, two] = await inTurns(repeat, measures.map((rate) => () => withFolder(rate)));
   const [byLibrary, byRun] = [library, run].map((rates) => median(rates) / median(peer));
-  const byClock = (runs) => median(runs.map(({ perSecond }) => perSecond));
   const task = `\`${ours.task}\``;
   return {
-    line: [
-      task,
-      like,
-      figure(stage.count),
-      ...[peer, library, run].map((rates) => spread(rates, figure)),
-      times(byLibrary),
-      times(byRun),
-    ],
+    line: [task, like, figure(stage.count), ...[peer, library, run].map((rates) => spread(rates, figure)), times(byLibrary), times(byRun)],
     targets: [
       { name: `${task} through the library, to reasoning-gym`, value: byLibrary, atLeast },
       { name: `${task} through \`rollmill run\`, to reasoning-gym`, value: byRun, atLeast },
-      ...(two
-        ? [
-            {
-              name: `${task} on two workers, to one`,
-              value: byClock(two) / byClock(one),
-              atLeast: twoWorkers,
-            },
-          ]
-        : []),
+      ...(two ? [{ name: `${task} on two workers, to one`, value: median(two) / median(one), atLeast: twoWorkers }] : []),
     ],
   };
 }
 
 export default async function gym({ rows, repeat = 3 }) {
+  if (spawnSync('taskset', ['--version']).status !== 0) return { skipped: 'It needs taskset, to keep each contestant on one core.' };
   const { command, version } = await openPeer('reasoning-gym');
   const measured = [];
   for (const entry of CONTESTS) measured.push(await measure(entry, { command, rows, repeat }));
   return {
-    method: `Problems a CPU second, all threads counted. Ours are distinct, have their prompts, traces and profiles, are made on one worker, and include start-up; \`rollmill run\` also writes them to Parquet. reasoning-gym ${version} runs for ${PEER_SECONDS} s after its start-up. Two workers are compared with one by the clock. Median of ${repeat}.`,
+    method: `Problems a CPU second, with each contestant kept on one core. Ours are distinct, have their prompts, traces and profiles, and include start-up; \`rollmill run\` also writes them to Parquet. reasoning-gym ${version} runs for ${PEER_SECONDS} s after its start-up. Two workers are compared with one on all cores, by the clock. Median of ${repeat}.`,
     results: table(
       [
         'Task',

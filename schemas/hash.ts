@@ -1,25 +1,34 @@
 import { hash } from 'node:crypto';
 import { MAX_NESTING } from './limits.ts';
 
+/** Most texts have no character that JSON escapes, and need only their quotes. */
+const NEEDS_CARE = /[^ !#-[\]-~]/;
+
 /**
  * JSON with sorted keys, so that equal content gives equal text.
  * Values that JSON would change in silence (NaN, a Map, a Date) are refused.
  */
 export function canonicalJson(value: unknown, depth = 0): string {
-  if (typeof value === 'string') return JSON.stringify(value.toWellFormed());
+  if (typeof value === 'string')
+    return NEEDS_CARE.test(value) ? JSON.stringify(value.toWellFormed()) : `"${value}"`;
   if (value === null || value === undefined) return 'null';
   if (typeof value === 'boolean' || Number.isFinite(value)) return String(value);
   if (depth > MAX_NESTING) throw new RangeError(`Values may nest at most ${MAX_NESTING} levels deep.`);
-  if (Array.isArray(value)) return `[${value.map((item) => canonicalJson(item, depth + 1)).join(',')}]`;
+  if (Array.isArray(value)) {
+    let items = '';
+    for (const item of value) items += (items ? ',' : '') + canonicalJson(item, depth + 1);
+    return `[${items}]`;
+  }
   if (!isPlainObject(value)) {
     const kind = typeof value === 'number' ? String(value) : `A ${(value as object).constructor.name}`;
     throw new TypeError(`${kind} cannot be stored as JSON. Use text, numbers, lists and plain objects.`);
   }
   let fields = '';
   for (const key of Object.keys(value).sort()) {
-    if (value[key] !== undefined) fields += `,${JSON.stringify(key)}:${canonicalJson(value[key], depth + 1)}`;
+    if (value[key] !== undefined)
+      fields += `${fields ? ',' : ''}${canonicalJson(key)}:${canonicalJson(value[key], depth + 1)}`;
   }
-  return `{${fields.slice(1)}}`;
+  return `{${fields}}`;
 }
 
 export function isPlainObject(value: unknown): value is Record<string, unknown> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineTask } from '../../schemas/task.ts';
 import { exactText } from '../gym/calculator.ts';
+import { writeFormula } from '../gym/formula.ts';
 import { byMoves } from '../gym/interactive.ts';
 import { askedExpression, byOperations, evaluationTrace } from './evaluation.ts';
 import { evaluationJudge } from './evaluation-judge.ts';
@@ -8,7 +9,7 @@ import { expressionMistakes } from './evaluation-mistakes.ts';
 import { evaluationMoves } from './evaluation-moves.ts';
 import { type ExpressionLimits, OPERATORS, randomExpression } from './expressions.ts';
 import { tolerance } from './question-answer.ts';
-import { exactInstruction, workedParts } from './worked.ts';
+import { exactInstruction, posed, workedParts } from './worked.ts';
 
 const LEVELS: ExpressionLimits[] = [
   { operators: ['+', '-'], operands: 2, largest: 100, largestFactor: 10, negatives: false, places: 0 },
@@ -36,11 +37,9 @@ export default defineTask({
   },
   generate(random, difficulty, { operators }) {
     const level = LEVELS[difficulty - 1] as ExpressionLimits;
-    const expression = randomExpression(random, { ...level, operators: operators ?? level.operators });
-    return {
-      question: `What is ${expression.text}?`,
-      answer: exactText(expression.value, expression.text.includes('.')),
-    };
+    const asked = randomExpression(random, operators ? { ...level, operators } : level);
+    const text = writeFormula(asked.formula);
+    return posed(`What is ${text}?`, exactText(asked.value, text.includes('.')), asked);
   },
   ...workedParts({
     read: askedExpression,

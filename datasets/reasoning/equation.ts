@@ -31,8 +31,15 @@ export const scaled = (side: Side, by: Fraction): Side =>
   side.map((term) => ({ ...term, factor: term.factor.mul(by) }));
 export const negated = (side: Side): Side => scaled(side, ONE.neg());
 
-export const total = (side: Side, part: 'slope' | 'constant'): Fraction =>
-  side.reduce((sum, term) => (term[part].n === 0n ? sum : sum.add(term.factor.mul(term[part]))), ZERO);
+export function total(side: Side, part: 'slope' | 'constant'): Fraction {
+  let sum = ZERO;
+  for (const term of side) {
+    if (term[part] === ZERO) continue;
+    const value = term[part] === ONE ? term.factor : term.factor.mul(term[part]);
+    sum = sum === ZERO ? value : sum.add(value);
+  }
+  return sum;
+}
 
 export const multipliedOut = (side: Side): Side =>
   side.flatMap((term) =>

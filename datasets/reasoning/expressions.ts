@@ -1,6 +1,8 @@
 import Fraction from 'fraction.js';
 import type { Random } from '../../schemas/random.ts';
-import { operate } from '../gym/calculator.ts';
+import { exactText, operate } from '../gym/calculator.ts';
+import type { Formula } from '../gym/formula.ts';
+import type { Asked } from './evaluation.ts';
 
 export const OPERATORS = ['+', '-', '*', '/'] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -17,52 +19,44 @@ export interface ExpressionLimits {
   places: number;
 }
 
-export interface Expression {
-  text: string;
-  value: Fraction;
-  /** How tightly it binds: 1 for a sum, 2 for a product, 3 for a number. */
-  binding: number;
+export function numberOf(value: Fraction, wantsDecimal: boolean): Asked {
+  return { formula: { type: 'number', text: exactText(value, wantsDecimal), value }, value };
 }
 
-function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Expression {
+const isSum = (operator: string): boolean => operator === '+' || operator === '-';
+const bindingOf = (formula: Formula): number =>
+  formula.type !== 'operation' ? 3 : isSum(formula.operator) ? 1 : 2;
+
+/** With the brackets that it needs. A divisor must not be 0. */
+export function joined(first: Asked, operator: Operator, second: Asked): Asked {
+  const [left, right] = [first.formula, second.formula];
+  const formula: Formula = { type: 'operation', operator, left, right, bracketed: false };
+  if (bindingOf(left) < bindingOf(formula)) left.bracketed = true;
+  if (bindingOf(right) <= bindingOf(formula)) right.bracketed = true;
+  return { formula, value: operate(operator, first.value, second.value) as Fraction };
+}
+
+function number(random: Random, limits: ExpressionLimits, isFactor: boolean): Asked {
   const scale = isFactor || limits.places === 0 ? 1 : 10 ** random.int(0, limits.places);
   const size = isFactor ? random.int(2, limits.largestFactor) : random.int(1, limits.largest * scale);
   const negative = limits.negatives && random.chance(0.2);
-  const value = new Fraction(BigInt(negative ? -size : size), BigInt(scale));
-  return { text: negative ? `(${value})` : String(value), value, binding: 3 };
+  return numberOf(new Fraction(BigInt(negative ? -size : size), BigInt(scale)), true);
 }
 
-const bindingOf = (operator: Operator): number => (operator === '+' || operator === '-' ? 1 : 2);
-
-/** With the brackets that it needs. A divisor must not be 0. */
-export function joined(left: Expression, operator: Operator, right: Expression): Expression {
-  const binding = bindingOf(operator);
-  const leftText = left.binding < binding ? `(${left.text})` : left.text;
-  const rightText = right.binding <= binding ? `(${right.text})` : right.text;
-  return {
-    text: `${leftText} ${operator} ${rightText}`,
-    value: operate(operator, left.value, right.value) as Fraction,
-    binding,
-  };
-}
-
-function grow(random: Random, limits: ExpressionLimits, operands: number, isFactor: boolean): Expression {
+function grow(random: Random, limits: ExpressionLimits, operands: number, isFactor: boolean): Asked {
   if (operands === 1) return number(random, limits, isFactor);
   const operator = random.pick(limits.operators);
   const onLeft = random.int(1, operands - 1);
   let left = grow(random, limits, onLeft, isFactor);
-  let right: Expression;
-  do right = grow(random, limits, operands - onLeft, isFactor || bindingOf(operator) === 2);
+  let right: Asked;
+  do right = grow(random, limits, operands - onLeft, isFactor || !isSum(operator));
   while (operator === '/' && right.value.n === 0n);
   if (operator === '-' && !limits.negatives && left.value.lt(right.value)) [left, right] = [right, left];
   // Left as it is, "7 / 3" would be its own answer.
-  if (operator === '/' && limits.operands === 2) {
-    const value = left.value.mul(right.value);
-    left = { ...left, text: String(value), value };
-  }
+  if (operator === '/' && limits.operands === 2) left = numberOf(left.value.mul(right.value), true);
   return joined(left, operator, right);
 }
 
-export function randomExpression(random: Random, limits: ExpressionLimits): Expression {
+export function randomExpression(random: Random, limits: ExpressionLimits): Asked {
   return grow(random, limits, limits.operands, false);
 }

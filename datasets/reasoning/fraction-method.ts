@@ -19,7 +19,7 @@ function numeral(top: bigint, bottom: bigint): Numeral {
   };
 }
 
-export const commonMultiple = (a: bigint, b: bigint): bigint => new Fraction(a, b).d * a;
+export const commonMultiple = (a: bigint, b: bigint): bigint => (b === 1n ? a : new Fraction(a, b).d * a);
 
 function combine(part: Operation, [a, b]: Parts, [c, d]: Parts): Rewrite {
   const { operator } = part;

@@ -2,12 +2,13 @@ import Fraction from 'fraction.js';
 import type { Random } from '../../schemas/random.ts';
 import { defineTask } from '../../schemas/task.ts';
 import { operate } from '../gym/calculator.ts';
+import { writeFormula } from '../gym/formula.ts';
 import { byMoves } from '../gym/interactive.ts';
-import { askedExpression, evaluationTrace } from './evaluation.ts';
+import { type Asked, askedExpression, evaluationTrace } from './evaluation.ts';
 import { evaluationJudge } from './evaluation-judge.ts';
 import { fractionMistakes } from './evaluation-mistakes.ts';
 import { evaluationMoves } from './evaluation-moves.ts';
-import { type Expression, joined, OPERATORS, type Operator } from './expressions.ts';
+import { joined, numberOf, OPERATORS, type Operator } from './expressions.ts';
 import { byFractions } from './fraction-method.ts';
 import { tolerance } from './question-answer.ts';
 import { exactInstruction, workedParts } from './worked.ts';
@@ -34,20 +35,19 @@ const LEVELS: Level[] = [
 const KINDS: Record<string, Operator> = { add: '+', subtract: '-', multiply: '*', divide: '/' };
 
 /** In lowest terms, and never whole. */
-function fraction(random: Random, level: Level, bottom = random.int(2, level.denominator)): Expression {
+function fraction(random: Random, level: Level, bottom = random.int(2, level.denominator)): Asked {
   let value: Fraction;
   do value = new Fraction(random.int(1, level.improper ? 2 * bottom : bottom), bottom);
   while (value.d !== BigInt(bottom));
-  if (!level.negatives || !random.chance(0.3)) return { text: value.toFraction(), value, binding: 3 };
-  return { text: `(-${value.toFraction()})`, value: value.neg(), binding: 3 };
+  return numberOf(level.negatives && random.chance(0.3) ? value.neg() : value, false);
 }
 
-function grow(random: Random, level: Level, terms: number, operator: Operator): Expression {
+function grow(random: Random, level: Level, terms: number, operator: Operator): Asked {
   if (terms === 1) return fraction(random, level);
   const onLeft = random.int(1, terms - 1);
   let left = grow(random, level, onLeft, random.pick(OPERATORS));
   const isAlike = level === LEVELS[0] && '+-'.includes(operator);
-  let right: Expression;
+  let right: Asked;
   do
     right = isAlike
       ? fraction(random, level, Number(left.value.d))
@@ -66,11 +66,8 @@ export default defineTask({
     const level = LEVELS[difficulty - 1] as Level;
     const operator = KINDS[kind];
     if (operator) {
-      const { text, value } = grow(random, level, level.terms, operator);
-      return {
-        question: `What is ${text.replaceAll(' * ', ' × ').replaceAll(' / ', ' ÷ ')}?`,
-        answer: value.toFraction(),
-      };
+      const { formula, value } = grow(random, level, level.terms, operator);
+      return { question: `What is ${writeFormula(formula)}?`, answer: value.toFraction() };
     }
     const { value } = fraction(random, level);
     const factor = BigInt(random.int(2, level.factor));

@@ -1,13 +1,14 @@
 import Fraction from 'fraction.js';
 import type { Random } from '../../schemas/random.ts';
 import { defineTask } from '../../schemas/task.ts';
+import { exactText } from '../gym/calculator.ts';
 import { byMoves } from '../gym/interactive.ts';
 import {
   askedEquation,
+  type Equation,
   numberTerm,
   ONE,
   rootOf,
-  type Side,
   type Term,
   total,
   unknownTerm,
@@ -17,7 +18,7 @@ import { equationMistakes } from './equation-mistakes.ts';
 import { equationMoves } from './equation-moves.ts';
 import { equationJudge, equationTrace } from './equation-steps.ts';
 import { questionAnswer, tolerance } from './question-answer.ts';
-import { exactInstruction, workedParts } from './worked.ts';
+import { exactInstruction, posed, workedParts } from './worked.ts';
 
 interface Level {
   /** The largest coefficient. */
@@ -42,10 +43,11 @@ const LEVELS: Level[] = [
 ];
 const MAX_DENOMINATOR = 12;
 
-function draw(random: Random, level: Level, kind: string): { left: Side; right: Side } {
+function draw(random: Random, level: Level, kind: string): Equation {
   const { largest, negatives, isWhole } = level;
   const sign = (): number => (negatives && random.chance(0.35) ? -1 : 1);
-  const whole = (least: number, most: number): Fraction => new Fraction(sign() * random.int(least, most));
+  const whole = (least: number, most: number): Fraction =>
+    new Fraction(BigInt(sign() * random.int(least, most)), 1n);
   const denominator = (): number => random.int(2, Math.min(largest, MAX_DENOMINATOR));
   const over = denominator();
   // A whole root is a multiple of the first denominator, so that the equation's numbers are whole too.
@@ -78,7 +80,8 @@ function draw(random: Random, level: Level, kind: string): { left: Side; right: 
   const constant = isWhole
     ? slope.sub(total(right, 'slope')).mul(root).add(total(left, 'constant'))
     : whole(1, 10 * largest);
-  return { left, right: right.length > 0 && constant.n === 0n ? right : [...right, numberTerm(constant)] };
+  if (right.length === 0 || constant.n !== 0n) right.push(numberTerm(constant));
+  return { unknown: 'x', left, right, isSolved: false };
 }
 
 export default defineTask({
@@ -88,13 +91,11 @@ export default defineTask({
   kinds: ['one_side', 'both_sides', 'distribution', 'fractional'],
   generate(random, difficulty, _, { kind }) {
     for (;;) {
-      const sides = draw(random, LEVELS[difficulty - 1] as Level, kind);
-      const root = rootOf(sides);
-      if (root)
-        return {
-          question: `Solve for x: ${writeEquation({ ...sides, unknown: 'x' })}`,
-          answer: root.toFraction(),
-        };
+      const equation = draw(random, LEVELS[difficulty - 1] as Level, kind);
+      const value = rootOf(equation);
+      const asked = value && { equation, value };
+      if (asked)
+        return posed(`Solve for x: ${writeEquation(equation)}`, exactText(asked.value, false), asked);
     }
   },
   source: {

@@ -4,14 +4,17 @@ import type { Cheat } from '../../schemas/task.ts';
 import { type AnswerRules, checkAnswer } from '../answers/check.ts';
 import { type Gold, goldMeaning, readGold } from '../answers/gold.ts';
 
+/** Generators write only these, and need not wait for them to be read. */
+const PLAIN_NUMBER = /^-?\d{1,50}(?:\.\d{1,50}|\/[1-9]\d{0,50})?$/;
+
 /** What the tasks with one question and one gold answer share. */
 export const questionAnswer = z.object({
   question: z.string().describe('The question, as the model sees it'),
   answer: z
     .string()
     .superRefine((answer, context) => {
-      const gold = readGold(answer);
-      if (gold.kind === 'unreadable') context.addIssue(gold.why);
+      const gold = PLAIN_NUMBER.test(answer) ? undefined : readGold(answer);
+      if (gold?.kind === 'unreadable') context.addIssue(gold.why);
     })
     .describe('A number, fraction, choice letter or short text, or a worked solution ending in "#### 18"'),
 });
@@ -28,6 +31,9 @@ export const instruction = (text: string): z.ZodDefault<z.ZodString> =>
 
 /** The schema has already refused golds that cannot be read. */
 export const goldOf = ({ answer }: QuestionAnswer): Gold => readGold(answer) as Gold;
+
+export const goldText = (data: QuestionAnswer): string =>
+  PLAIN_NUMBER.test(data.answer) ? data.answer : goldOf(data).text;
 
 export function ask({ question }: QuestionAnswer, options: { instruction: string }): string {
   return options.instruction ? `${question}\n\n${options.instruction}` : question;

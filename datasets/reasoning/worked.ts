@@ -11,6 +11,7 @@ import {
   boxed,
   fingerprint,
   goldOf,
+  goldText,
   instruction,
   type QuestionAnswer,
   questionAnswer,
@@ -30,6 +31,14 @@ export interface Subject<Asked extends { value: Fraction }> {
   judge(asked: Asked): StepJudge;
   mistakes(asked: Asked): Mistake[];
   unknowns: number;
+}
+
+let last: (QuestionAnswer & { asked: unknown }) | undefined;
+
+/** A generator's problem. Its trace is asked for next, and reading the question back would take as long as making that. */
+export function posed(question: string, answer: string, asked: { value: Fraction }): QuestionAnswer {
+  last = { question, answer, asked };
+  return { question, answer };
 }
 
 /** A solver's choices at a step are the steps whose inputs are ready. */
@@ -76,13 +85,16 @@ export function workedParts<Asked extends { value: Fraction }>(
   subject: Subject<Asked>,
 ): Pick<WorkedTask, Parts> {
   function trace(data: QuestionAnswer): Trace | null {
-    const asked = subject.read(data);
+    const asked =
+      last?.question === data.question && last.answer === data.answer
+        ? (last.asked as Asked)
+        : subject.read(data);
     return asked ? subject.trace(asked) : null;
   }
   return {
     data: questionAnswer,
     prompt: ask,
-    answer: (data) => goldOf(data).text,
+    answer: goldText,
     fingerprint,
     trace,
     profile: (_, steps) => steps && profileOf(steps, subject.unknowns),
@@ -99,7 +111,7 @@ export function workedParts<Asked extends { value: Fraction }>(
     weights: { correct: 1, steps: 0 },
     adds: STEP_COLUMNS,
     policies: {
-      expert: (data) => workedSolution(trace(data), `Answer: ${goldOf(data).text}`),
+      expert: (data) => workedSolution(trace(data), `Answer: ${goldText(data)}`),
       random: (_, random) => boxed(String(random.int(-100, 100))),
     },
     cheats: {

@@ -28,6 +28,12 @@ export interface Generated {
   dropped?: string;
 }
 
+function drawKind({ stream, kinds }: GenerateSetup, candidate: number): string | undefined {
+  const [names, shares] = [Object.keys(kinds), Object.values(kinds)];
+  if (names.length === 0) return undefined;
+  return names[shares.indexOf(1)] ?? names[drawShare(shares, new Random(stream, 'kind', candidate))];
+}
+
 export async function generate(
   task: Task,
   setup: GenerateSetup,
@@ -36,29 +42,26 @@ export async function generate(
 ): Promise<Generated> {
   const { stream, mix } = setup;
   const difficulty = mix.indexOf(1) + 1 || drawShare(mix, new Random(stream, 'level', candidate)) + 1;
-  const kinds = Object.keys(setup.kinds);
-  const kind =
-    kinds[0] && kinds[drawShare(Object.values(setup.kinds), new Random(stream, 'kind', candidate))];
+  const kind = drawKind(setup, candidate);
+  const context = { candidate, kind: kind ?? '', models: lentModels(setup.roles, ask) };
   const made = await task.generate?.(
     new Random(stream, difficulty, candidate),
     difficulty,
     setup.problemOptions,
-    {
-      candidate,
-      kind: kind ?? '',
-      models: lentModels(setup.roles, ask),
-    },
+    context,
   );
   if (made instanceof Dropped) return { dropped: String(made.reason) };
-  const group = [made]
-    .flat()
-    .map((data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup));
-  const ids = group.map((problem) => problem.problem_id);
-  const groupId = ids.length === 1 ? (ids[0] as string) : contentId(ids);
+  const group = (Array.isArray(made) ? made : [made]).map(
+    (data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup) as MadeProblem,
+  );
+  const groupId =
+    group.length === 1 ? group[0]?.problem_id : contentId(group.map(({ problem_id }) => problem_id));
   return {
-    group: group.map((problem) => ({
-      id: problem.problem_id,
-      json: jsonLine(Object.assign(problem, { group_id: groupId, difficulty, kind }) satisfies MadeProblem),
-    })),
+    group: group.map((problem) => {
+      problem.group_id = groupId as string;
+      problem.difficulty = difficulty;
+      problem.kind = kind;
+      return { id: problem.problem_id, json: jsonLine(problem) };
+    }),
   };
 }

@@ -5,7 +5,7 @@ import type { Options } from '../../schemas/options.ts';
 import { type Message, messageSchema, type Problem } from '../../schemas/rows.ts';
 import type { Task } from '../../schemas/task.ts';
 import { type ToolUse, toolSchema } from '../../schemas/tools.ts';
-import { type GuideFields, profileSchema, traceSchema } from '../../schemas/trace.ts';
+import { type GuideFields, profileSchema, type Trace, traceSchema } from '../../schemas/trace.ts';
 import { parseOutput } from '../../schemas/validate.ts';
 
 /** What a problem's content decides. */
@@ -52,14 +52,13 @@ function promptColumns(
   };
 }
 
-function guideOf(task: Task, data: Options): GuideFields {
-  const steps = task.trace?.(data);
-  const trace = steps ? parseOutput(traceSchema, steps, 'The trace') : undefined;
+function profileOf(task: Task, data: Options, trace: Trace | undefined): GuideFields['profile'] {
   const measured = task.profile?.(data, trace ?? null);
-  if (!measured) return { trace };
-  const profile = parseOutput(profileSchema, measured, 'The profile');
-  const complexity = profile.logic_depth * profile.branching_factor * (2 - profile.state_observability);
-  return { trace, profile: { ...profile, estimated_complexity: complexity } };
+  if (!measured) return undefined;
+  const profile = parseOutput(profileSchema, measured, 'The profile') as NonNullable<GuideFields['profile']>;
+  profile.estimated_complexity =
+    profile.logic_depth * profile.branching_factor * (2 - profile.state_observability);
+  return profile;
 }
 
 export function contentOf(
@@ -68,11 +67,16 @@ export function contentOf(
   { promptOptions }: Pick<ProblemSetup, 'promptOptions'>,
 ): ProblemContent {
   const answer = task.answer?.(data) ?? null;
+  const { messages, tool_use } = promptColumns(inMode(task, promptOptions), data, promptOptions);
+  const steps = task.trace?.(data);
+  const trace = steps ? parseOutput(traceSchema, steps, 'The trace') : undefined;
   return {
     problem_id: problemId(task, data),
-    ...promptColumns(inMode(task, promptOptions), data, promptOptions),
+    messages,
+    tool_use,
     answer: answer === null ? null : String(answer),
     data,
-    ...((task.trace || task.profile) && guideOf(task, data)),
+    trace,
+    profile: profileOf(task, data, trace),
   };
 }
