@@ -4,6 +4,9 @@ export { Halt, UsageError } from '../schemas/errors.ts';
 export type { Manifest } from '../schemas/manifest.ts';
 export type { Value } from '../store/values.ts';
 export { type AuditFinding, type AuditOptions, audit } from './audit.ts';
+export { type Collected, type Damage, type GcOptions, gc, type Verified, verify } from './care.ts';
+export { type Comparison, type DiffOptions, diff, type Flip, type PairedResult } from './diff.ts';
+export { type DryRun, dryRun, type PlannedStage } from './dry-run.ts';
 export {
   type Observation,
   openEnvironment,
@@ -12,10 +15,11 @@ export {
   type TaskEnvironment,
 } from './environment.ts';
 export { type GeneratedProblem, type GenerateOptions, generate, generateBatches } from './generate.ts';
-export { listRuns, type QueryOptions, query, queryArrow, report } from './query.ts';
+export { type QueryOptions, query, queryArrow, report, viewsSql } from './query.ts';
 export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';
 export type { ScoredRow } from './row-scorer.ts';
 export { type RunOptions, type RunResult, run } from './run.ts';
+export { type ListedRun, listRuns, tag, untag } from './runs.ts';
 export { type ScoreOptions, score, scoreFile } from './score.ts';
 export { type RewardServer, type ServeOptions, serve } from './serve/serve.ts';
 export { describeTask, listTasks, type TaskDescription } from './tasks.ts';
