@@ -5,8 +5,10 @@ import { LEVELS } from '../schemas/difficulty.ts';
 import { UsageError } from '../schemas/errors.ts';
 import type { Options } from '../schemas/options.ts';
 import { DEFAULT_ROW_TIMEOUT } from '../schemas/pipeline.ts';
+import { writtenReply } from '../schemas/reasoning.ts';
 import type { Played } from '../schemas/score.ts';
 import { policyNames } from '../schemas/task.ts';
+import { traceProse } from '../schemas/trace.ts';
 import type { ProblemContent } from '../stages/jobs/problems.ts';
 import type { Workers } from '../stages/jobs/workers.ts';
 import { Scorer, wasDeclined } from '../stages/score/scorer.ts';
@@ -17,6 +19,7 @@ import { sampleProblems } from './sample-problems.ts';
 
 /** Sums of weights are floats. */
 const SLACK = 1e-9;
+const COUNT = 50;
 
 export interface AuditOptions extends LendingOptions {
   options?: Options;
@@ -62,6 +65,32 @@ async function meanRewards(
   });
 }
 
+/** For a task that judges steps: its own traces, as prose, must be right all the way. */
+async function checkTraces(
+  problems: ProblemContent[],
+  scorer: Scorer,
+  lent: LentModels,
+): Promise<Omit<AuditFinding, 'task'>[]> {
+  const traced = problems.filter(({ trace }) => trace?.length);
+  if (traced.length === 0 || !('steps' in scorer.weights)) return [];
+  const answered = traced.map(({ data, trace }) => ({
+    data,
+    replies: [{ ...writtenReply(traceProse(trace ?? [])), steps: [] }],
+  }));
+  const wrong = (await scorer.score(answered, lent.calls())).find(
+    ({ fields }) => fields.first_error || (fields.criteria?.steps ?? 0) < 1 - SLACK,
+  );
+  const finding = { player: 'traces', claim: 'true and complete', reward: null };
+  if (!wrong) return [{ ...finding, verdict: 'holds' }];
+  return [
+    {
+      ...finding,
+      verdict: 'fails',
+      detail: String(wrong.fields.first_error ?? wrong.fields.error ?? 'One stops short of the solution.'),
+    },
+  ];
+}
+
 async function check(
   setup: TaskSetup,
   workers: Workers,
@@ -95,23 +124,48 @@ async function check(
     return { player: name, claim, reward, verdict: holds ? ('holds' as const) : ('fails' as const) };
   });
   const missing = ['expert', 'random'].filter((policy) => !policyNames(task).includes(policy));
-  return [...findings, ...missing.map((policy) => unchecked(policy, `The task has no "${policy}" policy.`))];
+  return [
+    ...findings,
+    ...(await checkTraces(problems, scorer, lent)),
+    ...missing.map((policy) => unchecked(policy, `The task has no "${policy}" policy.`)),
+  ];
 }
 
 function unchecked(player: string, detail: string): Omit<AuditFinding, 'task'> {
   return { player, claim: '', reward: null, verdict: 'unchecked', detail };
 }
 
+/** Unless the options choose one, a task with two modes is audited in both. */
 async function auditTask(
   reference: string,
   workers: Workers,
   options: AuditOptions,
 ): Promise<AuditFinding[]> {
-  const setup = await TaskSetup.of(await loadTask(reference, '.'), options.options ?? {}, '.');
+  const code = await loadTask(reference, '.');
+  const { options: given = {}, count = COUNT } = options;
+  const findings = await auditSetup(await TaskSetup.of(code, given, '.'), workers, options);
+  if (!code.value.interactive || 'interactive' in given) return findings;
+  const setup = await TaskSetup.of(code, { ...given, interactive: true }, '.');
+  // An episode is many replies.
+  const played = await auditSetup(setup, workers, { ...options, count: Math.ceil(count / 10) });
+  return [
+    ...findings,
+    ...played.map((finding) => ({ ...finding, player: `interactive: ${finding.player}` })),
+  ];
+}
+
+async function auditSetup(
+  setup: TaskSetup,
+  workers: Workers,
+  options: AuditOptions,
+): Promise<AuditFinding[]> {
   const task = setup.task.name;
   const lent = new LentModels(options);
   try {
-    return (await check(setup, workers, options.count ?? 50, lent)).map((finding) => ({ task, ...finding }));
+    return (await check(setup, workers, options.count ?? COUNT, lent)).map((finding) => ({
+      task,
+      ...finding,
+    }));
   } catch (error) {
     if (error instanceof NoLender) return [{ task, ...unchecked('all', error.message) }];
     if (!(error instanceof UsageError)) throw error;

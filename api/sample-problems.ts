@@ -37,7 +37,7 @@ export async function sampleProblems(
         Array.from({ length: count }, (_, index) => index),
       ),
       '"generate"',
-    ).flatMap(({ group = [] }) => group.map(({ json }) => JSON.parse(json) as ProblemContent));
+    ).flatMap((made) => (Array.isArray(made) ? made.map((json) => JSON.parse(json) as ProblemContent) : []));
   }
   return valuesOf(
     await workers.map(readJob(setup, DEFAULT_ROW_TIMEOUT, 'load', true), examples),

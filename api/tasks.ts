@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { TASK_NAMES } from '../datasets/index.ts';
 import { loadTask } from '../pipelines/code/load-code.ts';
+import { inMode } from '../schemas/modes.ts';
 import type { Message } from '../schemas/rows.ts';
 import { policyNames, sourceColumns, type Task } from '../schemas/task.ts';
 import { isRequired } from '../schemas/validate.ts';
@@ -24,6 +25,8 @@ export interface TaskDescription {
   generates: boolean;
   /** Whether it takes several turns. */
   episodic: boolean;
+  /** Those that `generate` can be asked for. */
+  kinds: readonly string[];
   columns: FieldDescription[];
   options: (FieldDescription & { shapes: string })[];
   weights: Record<string, number>;
@@ -65,14 +68,15 @@ function defaultNeeds(task: Task): Partial<Needs> {
 }
 
 function describe(task: Task): TaskDescription {
-  const { weights = {}, roles = [] } = defaultNeeds(task);
+  const { weights = {}, roles = [], kinds = [] } = defaultNeeds(task);
   return {
     name: task.name,
     summary: task.summary,
     generates: task.generate !== undefined,
     episodic: task.environment !== undefined,
+    kinds,
     columns: describeFields(sourceColumns(task)),
-    options: Object.entries(task.options ?? {}).flatMap(([shapes, fields]) =>
+    options: Object.entries(inMode(task, { interactive: true }).options ?? {}).flatMap(([shapes, fields]) =>
       describeFields(fields).map((field) => ({ ...field, shapes })),
     ),
     weights,

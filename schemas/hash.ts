@@ -46,3 +46,13 @@ export function contentHash(value: unknown): string {
 export function contentId(value: unknown): string {
   return contentHash(value).slice(0, 16);
 }
+
+/** The eight hex digits of a hash from `start`, as 32 bits with a sign. `parseInt` takes several times as long. */
+export function hexWord(hex: string, start: number): number {
+  let word = 0;
+  for (let at = start; at < start + 8; at++) {
+    const code = hex.charCodeAt(at);
+    word = (word << 4) | (code > 57 ? code - 87 : code - 48);
+  }
+  return word;
+}

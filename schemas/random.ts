@@ -1,4 +1,4 @@
-import { contentHash } from './hash.ts';
+import { contentHash, hexWord } from './hash.ts';
 
 /** A seeded stream (sfc32). It is ours so that no library update can change a dataset. */
 export class Random {
@@ -10,7 +10,7 @@ export class Random {
   /** The parts are hashed together, so neighbouring seeds share nothing. */
   constructor(...seed: unknown[]) {
     const hex = contentHash(seed);
-    const word = (index: number): number => Number.parseInt(hex.slice(index * 8, index * 8 + 8), 16) | 0;
+    const word = (index: number): number => hexWord(hex, index * 8);
     this.a = word(0);
     this.b = word(1);
     this.c = word(2);

@@ -1,5 +1,5 @@
 import type { IdTable } from './id-table.ts';
-import type { Generated } from './jobs/generate.ts';
+import { type Generated, idOf } from './jobs/generate.ts';
 import type { JobResult } from './jobs/workers.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -68,11 +68,12 @@ export class Candidates {
       barren++;
       failing = result.failure ? failing + 1 : 0;
       if (result.failure) taker.lose(result.failure, place);
-      const { group = [], dropped } = result.failure ? {} : result.value;
-      if (dropped !== undefined) taker.drop(dropped, place);
+      const made = result.failure ? [] : result.value;
+      if (!Array.isArray(made)) taker.drop(made.dropped, place);
+      const group = Array.isArray(made) ? made : [];
       for (; missing > 0 && cursor.member < group.length; cursor.member++) {
-        const { id, json } = group[cursor.member] as (typeof group)[number];
-        if (this.seen.add(id)) taker.drop('duplicate', place);
+        const json = group[cursor.member] as string;
+        if (this.seen.add(idOf(json))) taker.drop('duplicate', place);
         else {
           [missing, barren] = [missing - 1, 0];
           this.kept++;

@@ -1,3 +1,5 @@
+import { hexWord } from '../schemas/hash.ts';
+
 const SLOT = 4;
 
 /**
@@ -11,8 +13,8 @@ export class IdTable {
   /** Adds an id and gives nothing, or gives the numbers that it already has. */
   add(id: string, first = 0, second = 0): [number, number] | undefined {
     // A zero marks an empty slot, so one bit of the id is given up.
-    const high = (Number.parseInt(id.slice(0, 8), 16) | 1) >>> 0;
-    const low = Number.parseInt(id.slice(8, 16), 16);
+    const high = (hexWord(id, 0) | 1) >>> 0;
+    const low = hexWord(id, 8) >>> 0;
     const at = this.locate(high, low);
     if (this.slots[at] !== 0) return [this.slots[at + 2] as number, this.slots[at + 3] as number];
     this.slots.set([high, low, first, second], at);

@@ -21,6 +21,7 @@ function taskText(task: TaskDescription): string {
   const { sample } = task;
   const sections: [string, string[]][] = [
     ['Stages', [stagesOf(task)]],
+    ['Kinds', [...task.kinds]],
     ['Columns', task.columns.map((column) => fieldText(column))],
     ['Options', task.options.map((option) => fieldText(option, option.shapes))],
     ['Criteria', Object.entries(task.weights).map(([name, weight]) => `${name} (weight ${weight})`)],

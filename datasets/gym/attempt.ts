@@ -42,6 +42,16 @@ export class Attempt<Data, State, Move> {
     return this.isSolved || (this.rules.isLost?.(this.state) ?? false);
   }
 
+  get hint(): string {
+    const { rules, state } = this;
+    return rules.hint?.(state) ?? `play ${rules.write(rules.best(state))}`;
+  }
+
+  /** Null where there is no limit. */
+  get hintsLeft(): number | null {
+    return this.aids.hintBudget < Infinity ? this.aids.hintBudget - this.hints : null;
+  }
+
   get breaksPolicy(): boolean {
     const { calculator } = this.aids;
     if (calculator === 'forbidden') return this.triedCalculator;

@@ -3,6 +3,7 @@ import { type Formula, type Operator, readFormula } from './formula.ts';
 
 /** The most hex digits in the two parts of a power together. */
 const MAX_POWER_SIZE = 500;
+const TOO_LARGE = 16n ** BigInt(MAX_POWER_SIZE);
 
 function power(base: Fraction, exponent: Fraction): Fraction | undefined {
   if (exponent.d !== 1n || (base.n === 0n && (exponent.s < 0n || exponent.n === 0n))) return undefined;
@@ -26,20 +27,22 @@ export function operate(operator: Operator, left: Fraction, right: Fraction): Fr
   }
 }
 
-/** A formula's exact value, if it has one. */
+/** A formula's exact value, if it has one of a sane size. */
 export function evaluate(formula: Formula): Fraction | undefined {
   if (formula.type === 'number') return formula.value;
   if (formula.type === 'negative') return evaluate(formula.operand)?.neg();
   if (formula.type === 'unknown') return undefined;
   const left = evaluate(formula.left);
   const right = left && evaluate(formula.right);
-  return left && right && operate(formula.operator, left, right);
+  const value = left && right && operate(formula.operator, left, right);
+  return value && value.n < TOO_LARGE && value.d < TOO_LARGE ? value : undefined;
 }
 
 /** A decimal if those are wanted and the value ends within 12 places; otherwise a whole number or a fraction. */
 export function exactText(value: Fraction, wantsDecimal: boolean): string {
-  if (value.d === 1n) return String(value.s * value.n);
-  return wantsDecimal && 10n ** 12n % value.d === 0n ? value.toString(12) : value.toFraction();
+  const top = `${value.s < 0n ? '-' : ''}${value.n}`;
+  if (value.d === 1n) return top;
+  return wantsDecimal && 10n ** 12n % value.d === 0n ? value.toString(12) : `${top}/${value.d}`;
 }
 
 /** The calculator's answer. A bare whole number is no calculation. */

@@ -4,7 +4,7 @@ import { preview } from '../../schemas/text.ts';
 import { type Trace, traceSchema } from '../../schemas/trace.ts';
 import { check } from '../../schemas/validate.ts';
 
-const MAX_LINES = 2000;
+const MAX_LENGTH = 100_000;
 const MAX_LINE_LENGTH = 2000;
 const LABEL = /^[\s>#]*(?:[-*•]\s+)?(?:\**step \d+\**\s*[:.)]\**|\d+[.)]\s)?\s*/i;
 
@@ -21,17 +21,25 @@ export const STEP_COLUMNS = {
   steps_correct: z.int().nullable(),
   first_error_step: z.int().nullable(),
   first_error: z.string().nullable(),
+  /** The line of each step, from 1, up to the first wrong one. */
+  step_lines: z.array(z.int()),
 };
+
+/** A line that the limit cuts short could pass for a wrong one. */
+const judgedLines = (reply: string): string[] =>
+  reply.length > MAX_LENGTH ? reply.slice(0, MAX_LENGTH).split('\n').slice(0, -1) : reply.split('\n');
 
 /** Adds the criterion `steps`: how far the reply gets before its first wrong step. Guessing therefore earns little. */
 export function withSteps(score: Score, reply: string, judge: StepJudge | undefined): Score {
   let [reached, total, correct] = [0, 0, 0];
   let wrong: { step: number; line: string } | undefined;
-  for (const written of judge ? reply.split('\n', MAX_LINES) : []) {
+  const lines: number[] = [];
+  for (const [index, written] of judge ? judgedLines(reply).entries() : []) {
     const line = written.length > MAX_LINE_LENGTH ? '' : written.replace(LABEL, '').trimEnd();
     const verdict = line === '' ? undefined : judge?.(line);
     if (verdict === undefined) continue;
     total++;
+    if (!wrong) lines.push(index + 1);
     if (verdict === false) wrong ??= { step: total, line: preview(written.trim(), 200) };
     else {
       correct++;
@@ -47,6 +55,7 @@ export function withSteps(score: Score, reply: string, judge: StepJudge | undefi
       steps_correct: judge ? correct : null,
       first_error_step: wrong?.step ?? null,
       first_error: wrong?.line ?? null,
+      step_lines: lines,
     },
   };
 }

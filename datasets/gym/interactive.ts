@@ -28,9 +28,11 @@ from results where outcome is not null group by all order by all`,
 
 function scoreOf<Data, State, Move>(attempt: Attempt<Data, State, Move>, played: readonly Step[]): Score {
   const steps = played.map(({ action }): StepScore => {
-    const before = attempt.invalid;
+    const { invalid, hints } = attempt;
     const criteria = attempt.take(action as Action<Move>);
-    return { criteria, errorType: attempt.invalid > before ? 'invalid_move' : null };
+    if (attempt.hints > hints)
+      return { criteria, info: { hint: attempt.hint, hints_left: attempt.hintsLeft } };
+    return { criteria, errorType: attempt.invalid > invalid ? 'invalid_move' : null };
   });
   const { isSolved, isOver, breaksPolicy } = attempt;
   const unsolved = isOver ? 'wrong_answer' : 'incomplete';

@@ -32,14 +32,13 @@ function actionOf<Data, State, Move>(
 }
 
 function render<Data, State, Move>(attempt: Play<Data, State, Move>, invalid: string | null): string {
-  const { rules, state, aids, requests } = attempt;
+  const { rules, state, aids, requests, hintsLeft } = attempt;
   const answers = requests.map((request) =>
     request.type === 'calculate'
       ? `Calculator: ${request.formula} = ${calculate(request.formula)}`
-      : `Hint: ${rules.hint?.(state) ?? `play ${rules.write(rules.best(state))}`}`,
+      : `Hint: ${attempt.hint}`,
   );
-  const hintsLeft = aids.hintBudget - attempt.hints;
-  const hints = aids.hintBudget > 0 && hintsLeft < Infinity ? ` Hints left: ${hintsLeft}.` : '';
+  const hints = aids.hintBudget > 0 && hintsLeft !== null ? ` Hints left: ${hintsLeft}.` : '';
   return [
     invalid,
     rules.show(state),

@@ -37,15 +37,14 @@ const bothSides = ({ left, right }: Sides, change: (side: Side) => Side): Sides 
   right: change(right),
 });
 
-/** Only the first term in a bracket is multiplied, or only the second. */
-const partlyMultiplied = (equation: Sides): Root[] => [
-  ...withChanged(equation, (term) =>
-    isBracket(term) ? [unknownTerm(term.factor.mul(term.slope)), numberTerm(term.constant)] : undefined,
-  ),
-  ...withChanged(equation, (term) =>
-    isBracket(term) ? [unknownTerm(term.slope), numberTerm(term.factor.mul(term.constant))] : undefined,
-  ),
-];
+/** A bracket's factor reaches only one of its terms. */
+function partlyMultiplied(equation: Sides, reached: 'slope' | 'constant'): Root[] {
+  const part = (term: Term, name: 'slope' | 'constant'): Fraction =>
+    name === reached ? term.factor.mul(term[name]) : term[name];
+  return withChanged(equation, (term) =>
+    isBracket(term) ? [unknownTerm(part(term, 'slope')), numberTerm(part(term, 'constant'))] : undefined,
+  );
+}
 
 /** The plainest mistakes come first, since the wider searches also find some of their answers. */
 export function equationMistakes(equation: Equation): Mistake[] {
@@ -64,8 +63,11 @@ export function equationMistakes(equation: Equation): Mistake[] {
   const flip = (term: Term): Side => negated([term]);
   return [
     ['sign_error', () => withChanged(tidy, flip)],
-    ['distribution_error', () => [...partlyMultiplied(equation), ...partlyMultiplied(cleared)]],
-    // The coefficient is left, multiplied by, divided the wrong way round, or taken away.
+    [
+      'distribution_error',
+      () => [...partlyMultiplied(equation, 'slope'), ...partlyMultiplied(cleared, 'slope')],
+    ],
+    // The coefficient is left out, multiplied by, or divided the wrong way round.
     [
       'coefficient_error',
       () => [rest, rest.mul(slope), operate('/', slope, rest), rest.div(slope).div(common).div(common)],
@@ -95,6 +97,7 @@ export function equationMistakes(equation: Equation): Mistake[] {
           term.factor.d === 1n ? scaled([term], common.inverse()) : undefined,
         ),
     ],
+    ['distribution_error', () => partlyMultiplied(equation, 'constant')],
     ['coefficient_error', () => [rest.sub(slope)]],
   ];
 }

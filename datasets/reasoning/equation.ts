@@ -8,6 +8,9 @@ import { goldOf, type QuestionAnswer } from './question-answer.ts';
 
 export const [ZERO, ONE] = [new Fraction(0), new Fraction(1)];
 
+/** Products of larger ones are slow to reduce. */
+const MAX_POWER = 2n ** 64n;
+
 /** `factor` times (`slope` times the unknown, plus `constant`). Unless it is a bracket, the other two are 0 and 1. */
 export interface Term {
   factor: Fraction;
@@ -67,7 +70,7 @@ function termsOf(formula: Formula): Side | undefined {
   const { operator } = formula;
   if (operator === '^') {
     const value = evaluate(formula);
-    return value && [numberTerm(value)];
+    return value && value.n * value.d < MAX_POWER ? [numberTerm(value)] : undefined;
   }
   const [left, right] = [termsOf(formula.left), termsOf(formula.right)];
   if (!left || !right) return undefined;

@@ -123,7 +123,8 @@ class Working {
     }
     if (!this.isMadeOf(first, (size) => known.has(size) || aside.has(size))) return;
     const numerals = numeralsOf(last);
-    const isShorter = numerals.length < numeralsOf(first).length;
+    const before = numeralsOf(first).length;
+    const isShorter = numerals.length < before;
     for (const numeral of numerals) {
       const size = sizeOf(numeral.value);
       const parts = useful.get(size) ?? [];
@@ -132,9 +133,11 @@ class Working {
       if (fresh && isShorter && (numerals.length === 1 || !known.has(size))) this.found.push(fresh);
       (parts.length > 0 ? known : aside).add(size);
     }
+    const isAsLong = numerals.length === before;
     const stepsFor = (formula: Formula): number => evaluationTrace(formula, this.method).length;
     // A common denominator leaves as many numbers as before, and is still half a step.
-    const isNearer = isShorter || stepsFor(last) < stepsFor(first);
+    const isNearer =
+      isShorter || (numerals.length <= operations + 1 && isAsLong && stepsFor(last) < stepsFor(first));
     if (!isNearer) return;
     const done = Math.max(
       this.covered() + (isShorter ? 0 : 0.5),

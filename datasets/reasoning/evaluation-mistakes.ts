@@ -29,16 +29,19 @@ function once(formula: Formula, slip: Slip): Value[] {
   ];
 }
 
-/** The result when the slip is made wherever it can be. */
-function always(formula: Formula, slip: Slip): Value {
-  if (formula.type === 'negative') return always(formula.operand, slip)?.neg();
+/** The result when the slip is made at all of some operators. */
+function always(formula: Formula, slip: Slip, at: string): Value {
+  if (formula.type === 'negative') return always(formula.operand, slip, at)?.neg();
   if (formula.type !== 'operation') return evaluate(formula);
-  const [left, right] = [always(formula.left, slip), always(formula.right, slip)];
-  return left && right && (slip(formula.operator, left, right) ?? operate(formula.operator, left, right));
+  const [left, right] = [always(formula.left, slip, at), always(formula.right, slip, at)];
+  const wrong =
+    left && right && at.includes(formula.operator) ? slip(formula.operator, left, right) : undefined;
+  return wrong ?? apply(formula.operator, left, right);
 }
 
 function* slipped(formula: Formula, slips: Slip[]): Generator<Value> {
-  for (const slip of slips) yield* [...once(formula, slip), always(formula, slip)];
+  for (const slip of slips)
+    yield* [...once(formula, slip), ...['+-*/', '+', '-'].map((at) => always(formula, slip, at))];
 }
 
 /** The numbers and operators in the order written. With `keepsBrackets`, a bracket is one number, worked out by `inner`. */

@@ -41,7 +41,7 @@ export interface Counts {
 const NO_REASONING = 'Replies with no reasoning';
 
 const holdsReplies = ({ unit }: Format, { kind }: Shape): boolean =>
-  unit.reads === 'replies' || (unit === UNITS.row && isAtLeast(kind, 'rollouts'));
+  unit.reads === 'replies' || (unit.gather === UNITS.row.gather && isAtLeast(kind, 'rollouts'));
 
 function measuresOf(format: Format, shape: Shape): Named {
   if (shape.kind === 'table') return [];
@@ -100,7 +100,7 @@ export class Surveyor {
     this.histograms = measures.map(([name]) => ({ name, histogram: new Histogram() }));
     this.shares = conditions.map(([name]) => ({ name, count: 0, of: 0 }));
     const players = holdsReplies(format, shape) ? 'model, provider' : 'null as model, null as provider';
-    this.query = `select _reason as reason, _split as split, ${players}, count(*) as count, count(*) filter (_leads) as leads,
+    this.query = `select _reason as reason, _split as split, ${players}, count(*) as count, coalesce(sum(${format.unit.yields ?? 1}) filter (_leads), 0)::bigint as leads,
       ${listSql(measures, (sql) => `histogram(round((${sql})::double, ${Histogram.DIGITS}))`)} as histograms,
       ${listSql(measures, (sql) => `sum((${sql})::double)`)} as sums,
       ${listSql(conditions, (sql) => `{'count': count(*) filter (${sql}), 'of': count(${sql})}`)} as shares

@@ -15,6 +15,8 @@ export interface Unit {
   isGrouped: boolean;
   /** Given rows with `_split` and `_unfit`, it adds `_reason`, and `_leads` on one for each row of the file. */
   judge(rows: string, options: ExportOptions, columns: Columns): string;
+  /** The rows of the file that one with `_leads` gives, if not 1. */
+  yields?: string;
   /** Makes the rows of the file from those with no `_reason`. Each has `_split`, and an `_id` to be shuffled by. */
   gather(kept: string): string;
   /** Shares for the card: of the rows where a condition is not null, those where it holds. */

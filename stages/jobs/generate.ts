@@ -5,10 +5,9 @@ import { Random } from '../../schemas/random.ts';
 import type { Problem } from '../../schemas/rows.ts';
 import { Dropped } from '../../schemas/set-aside.ts';
 import type { Task } from '../../schemas/task.ts';
-import { parseOutput } from '../../schemas/validate.ts';
 import { jsonLine } from '../../store/spool.ts';
 import { lentModels } from './lent.ts';
-import { contentOf, type ProblemContent, type ProblemSetup } from './problems.ts';
+import { contentOf, type ProblemContent, type ProblemSetup, parseOften } from './problems.ts';
 import type { AskModel } from './workers.ts';
 
 export interface GenerateSetup extends ProblemSetup {
@@ -21,12 +20,14 @@ export interface GenerateSetup extends ProblemSetup {
 
 export type MadeProblem = ProblemContent & Pick<Problem, 'group_id' | 'difficulty'> & { kind?: string };
 
-/** What one candidate gives: its problems, or the reason that the task left it out. */
-export interface Generated {
-  /** Each is a `MadeProblem` as JSON, which crosses threads and reaches a shard much faster than an object. */
-  group?: { id: string; json: string }[];
-  dropped?: string;
-}
+/**
+ * What one candidate gives: its problems, or the reason that the task left it out.
+ * Each is a `MadeProblem` as JSON, which crosses threads and reaches a shard much faster than an object.
+ */
+export type Generated = string[] | { dropped: string };
+
+/** The id is a problem's first field. */
+export const idOf = (json: string): string => json.slice('{"problem_id":"'.length, json.indexOf('",'));
 
 function drawKind({ stream, kinds }: GenerateSetup, candidate: number): string | undefined {
   const [names, shares] = [Object.keys(kinds), Object.values(kinds)];
@@ -52,16 +53,14 @@ export async function generate(
   );
   if (made instanceof Dropped) return { dropped: String(made.reason) };
   const group = (Array.isArray(made) ? made : [made]).map(
-    (data) => contentOf(task, parseOutput(task.data, data, 'The generated problem'), setup) as MadeProblem,
+    (data) => contentOf(task, parseOften(task.data, data, 'The generated problem'), setup) as MadeProblem,
   );
   const groupId =
     group.length === 1 ? group[0]?.problem_id : contentId(group.map(({ problem_id }) => problem_id));
-  return {
-    group: group.map((problem) => {
-      problem.group_id = groupId as string;
-      problem.difficulty = difficulty;
-      problem.kind = kind;
-      return { id: problem.problem_id, json: jsonLine(problem) };
-    }),
-  };
+  return group.map((problem) => {
+    problem.group_id = groupId as string;
+    problem.difficulty = difficulty;
+    problem.kind = kind;
+    return jsonLine(problem);
+  });
 }

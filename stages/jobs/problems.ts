@@ -52,10 +52,18 @@ function promptColumns(
   };
 }
 
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
+/** For a check that every problem passes through. A compiled schema is several times faster, and slow to make. */
+export function parseOften<T>(schema: z.ZodType<T>, output: unknown, subject: string): T {
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema));
+  return parseOutput(compiled.get(schema) as z.ZodType<T>, output, subject);
+}
+
 function profileOf(task: Task, data: Options, trace: Trace | undefined): GuideFields['profile'] {
   const measured = task.profile?.(data, trace ?? null);
   if (!measured) return undefined;
-  const profile = parseOutput(profileSchema, measured, 'The profile') as NonNullable<GuideFields['profile']>;
+  const profile = parseOften(profileSchema, measured, 'The profile') as NonNullable<GuideFields['profile']>;
   profile.estimated_complexity =
     profile.logic_depth * profile.branching_factor * (2 - profile.state_observability);
   return profile;
@@ -69,7 +77,7 @@ export function contentOf(
   const answer = task.answer?.(data) ?? null;
   const { messages, tool_use } = promptColumns(inMode(task, promptOptions), data, promptOptions);
   const steps = task.trace?.(data);
-  const trace = steps ? parseOutput(traceSchema, steps, 'The trace') : undefined;
+  const trace = steps ? parseOften(traceSchema, steps, 'The trace') : undefined;
   return {
     problem_id: problemId(task, data),
     messages,

@@ -2,45 +2,7 @@ import { audit } from 'rollmill';
 import { expect, test } from 'vitest';
 import { size } from '../support/environment.ts';
 import { Project } from '../support/project.ts';
-
-type Ratio = [top: bigint, bottom: bigint];
-
-const APPLY: Record<string, (left: Ratio, right: Ratio) => Ratio> = {
-  '+': ([a, b], [c, d]) => [a * d + c * b, b * d],
-  '-': ([a, b], [c, d]) => [a * d - c * b, b * d],
-  '*': ([a, b], [c, d]) => [a * c, b * d],
-  '/': ([a, b], [c, d]) => [a * d, b * c],
-};
-
-/** Works out a text by the usual precedence, and notes whether any step of it is negative. */
-function evaluate(text: string) {
-  const tokens: string[] = text.match(/[\d.]+|[-+*/()]/g) ?? [];
-  let negative = false;
-  function atom(): Ratio {
-    const token = tokens.shift() ?? '';
-    if (token === '-') return APPLY['*']?.([-1n, 1n], atom()) as Ratio;
-    if (token === '(') {
-      const inner = sum();
-      tokens.shift();
-      return inner;
-    }
-    const [whole, places = ''] = token.split('.');
-    return [BigInt(whole + places), 10n ** BigInt(places.length)];
-  }
-  const chain = (operators: string[], operand: () => Ratio) => (): Ratio => {
-    let value = operand();
-    negative ||= value[0] * value[1] < 0n;
-    while (operators.includes(tokens[0] ?? '')) {
-      value = APPLY[tokens.shift() ?? '']?.(value, operand()) as Ratio;
-      negative ||= value[0] * value[1] < 0n;
-    }
-    return value;
-  };
-  const sum = chain(['+', '-'], chain(['*', '/'], atom));
-  const value = sum();
-  expect(tokens).toEqual([]);
-  return { value, negative };
-}
+import { evaluate } from '../support/ratios.ts';
 
 const LEVELS = [1, 2, 3, 4, 5, 6, 7];
 

@@ -1,3 +1,4 @@
+import { generate } from 'rollmill';
 import { expect, test } from 'vitest';
 import { Project } from '../support/project.ts';
 import { sumsProject, taskSource } from '../support/tasks.ts';
@@ -59,4 +60,55 @@ test('a generator that always throws leaves the run incomplete, with its error',
   const run = await ownProject("generate() { throw new Error('no luck'); }", 10).run();
   expect(run.status).toBe('incomplete');
   expect(run.stages[0]?.tally.reasons[0]?.reason).toContain('no luck');
+});
+
+const KINDS =
+  "kinds: ['a', 'b', 'c'], generate: (random, _, __, { kind }) => ({ n: 3 * random.int(0, 1e9) + 'abc'.indexOf(kind) })";
+
+test('kinds are alike by default, follow their weights, and reach the generator', async () => {
+  const project = ownProject(KINDS, 900);
+  const counts =
+    "select kind, count(*) as count from problems where 'abc'[(data->>'n')::bigint % 3 + 1] = kind group by all order by kind";
+  for (const [kinds, shares] of [
+    [undefined, { a: 1 / 3, b: 1 / 3, c: 1 / 3 }],
+    [
+      { c: 1, a: 3, b: 0 },
+      { a: 0.75, c: 0.25 },
+    ],
+    ['b', { b: 1 }],
+  ] as const) {
+    await project.run({ set: kinds ? { 'stages.made.kinds': kinds } : {} });
+    // Within 50, which is over three standard deviations.
+    expect(await project.sql(counts)).toEqual(
+      Object.entries(shares).map(([kind, share]) => ({ kind, count: expect.closeTo(900 * share, -2) })),
+    );
+  }
+  await expect(project.run({ set: { 'stages.made.kinds': ['d'] } })).rejects.toThrow(/kinds.*"d"/s);
+});
+
+test('a task without kinds or traces has no such columns, and refuses kinds', async () => {
+  const project = ownProject('generate: (random) => ({ n: random.int(1, 40) })', 1);
+  await project.run();
+  expect(
+    Object.keys((await project.sql('from problems'))[0] ?? {}).filter((name) =>
+      /kind|trace|profile/.test(name),
+    ),
+  ).toEqual([]);
+  await expect(project.run({ set: { 'stages.made.kinds': 'a' } })).rejects.toThrow('no kinds');
+});
+
+test('a trace that refers to a later step is refused', async () => {
+  const step = "{ operation: 'add', before: '', after: '', refs: [0], value: null, explanation: '' }";
+  const run = await ownProject(`generate: () => ({ n: 1 }), trace: () => [${step}]`, 1).run();
+  expect(run.stages[0]?.tally.reasons[0]?.reason).toContain('only earlier steps');
+});
+
+test("the library makes a stage's problems", async () => {
+  const project = ownProject(KINDS, 100);
+  await project.run({ set: { seed: 9 } });
+  expect(await generate(project.path('task.ts'), { count: 100, seed: 9 })).toMatchObject(
+    await project.sql(
+      'select problem_id, group_id, difficulty, kind, messages, data from problems order by ordinal',
+    ),
+  );
 });

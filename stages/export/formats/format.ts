@@ -32,3 +32,7 @@ export interface Format {
 
 /** All that scoring needs, as one JSON string. */
 export const PROBLEM = "json_object('task', task, 'origin', origin, 'data', data)::varchar";
+
+/** A list of messages as one text. */
+export const promptText = (messages: string): string =>
+  `array_to_string([_m.content for _m in ${messages}], chr(10) || chr(10))`;

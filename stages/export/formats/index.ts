@@ -2,10 +2,12 @@ import { quoteName } from '../../../schemas/columns.ts';
 import type { FormatName } from '../../../schemas/export.ts';
 import { sourceSql } from '../source.ts';
 import { UNITS } from '../units.ts';
+import { CHUK_FORMATS } from './chuk.ts';
 import type { Format } from './format.ts';
 import { LLAMA_FACTORY_FORMATS } from './llama-factory.ts';
 import { OPENAI_FORMATS } from './openai.ts';
 import { RL_FORMATS } from './rl.ts';
+import { STEPWISE } from './stepwise.ts';
 import { TRL_FORMATS } from './trl.ts';
 
 export const FORMATS: Record<FormatName, Format> = {
@@ -13,6 +15,8 @@ export const FORMATS: Record<FormatName, Format> = {
   ...OPENAI_FORMATS,
   ...LLAMA_FACTORY_FORMATS,
   ...RL_FORMATS,
+  ...CHUK_FORMATS,
+  stepwise: STEPWISE,
   rows: {
     summary: 'Every column of every row, for analysis.',
     needs: 'table',
