@@ -4,6 +4,7 @@ import { loadTask } from '../pipelines/code/load-code.ts';
 import { inMode } from '../schemas/modes.ts';
 import type { Message } from '../schemas/rows.ts';
 import { policyNames, sourceColumns, type Task } from '../schemas/task.ts';
+import type { Trace } from '../schemas/trace.ts';
 import { isRequired } from '../schemas/validate.ts';
 
 import { type Needs, needsOf, TaskSetup } from '../stages/task-setup.ts';
@@ -32,7 +33,7 @@ export interface TaskDescription {
   weights: Record<string, number>;
   roles: readonly string[];
   policies: string[];
-  sample?: { messages: Message[]; answer: string | null };
+  sample?: { messages: Message[]; answer: string | null; trace?: Trace | null };
 }
 
 function typeName(schema: z.core.JSONSchema.BaseSchema): string {
@@ -102,7 +103,10 @@ export async function describeTask(reference: string): Promise<TaskDescription> 
   const workers = new Pool(1);
   try {
     const [problem] = await sampleProblems(await TaskSetup.of(code, {}, '.'), workers, SAMPLE_LEVEL, 1);
-    return { ...description, sample: problem && { messages: problem.messages, answer: problem.answer } };
+    return {
+      ...description,
+      sample: problem && { messages: problem.messages, answer: problem.answer, trace: problem.trace },
+    };
   } finally {
     await workers.close();
   }

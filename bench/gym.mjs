@@ -27,6 +27,31 @@ const CONTESTS = [
     like: '3 terms on one side; theirs has 2 to 4',
     atLeast: 10,
   },
+  {
+    ours: { task: 'sudoku', difficulty: evenly(1, 2, 3), count: 30_000 },
+    peer: ['sudoku', {}],
+    like: '30 to 50 blanks',
+    atLeast: 20,
+    twoWorkers: 1.7,
+  },
+  {
+    ours: { task: 'futoshiki', difficulty: evenly(1, 2, 4, 5, 6, 7), count: 10_000 },
+    peer: ['futoshiki', {}],
+    like: 'sizes 4 to 9',
+    atLeast: 20,
+  },
+  {
+    ours: { task: 'countdown', difficulty: evenly(3, 4, 5), count: 30_000 },
+    peer: ['countdown', {}],
+    like: '4 to 6 numbers, targets 100 to 999',
+    atLeast: 20,
+  },
+  {
+    ours: { task: 'cube', difficulty: evenly(2, 3, 4), count: 30_000 },
+    peer: ['rubiks_cube', { min_scramble_steps: 4 }],
+    like: '4 to 10 moves',
+    atLeast: 20,
+  },
 ];
 
 const ONE_CORE = ['taskset', '--cpu-list', availableParallelism() - 1];

@@ -13,8 +13,16 @@ test("the manual's tasks and stage compile, run and pass their audits", async ()
   const [short = ''] = examples('extending.md');
   const [slogan = ''] = examples('judges.md');
   expect(change.split('\n').length).toBeLessThan(40);
-  const [guess = ''] = examples('episodes.md');
-  const files = { 'change.ts': change, 'slogan.ts': slogan, 'short.ts': short, 'guess.ts': guess };
+  const [guess = '', loop = ''] = examples('episodes.md');
+  const [count = ''] = examples('gym.md');
+  const files = {
+    'loop.ts': loop,
+    'count.ts': count,
+    'change.ts': change,
+    'slogan.ts': slogan,
+    'short.ts': short,
+    'guess.ts': guess,
+  };
   const project = new Project({
     ...files,
     'package.json': { type: 'module' },
@@ -46,5 +54,11 @@ test("the manual's tasks and stage compile, run and pass their audits", async ()
   expect(await project.sql('select sum(reward) as reward, count(words) as words from stage.short')).toEqual([
     { reward: 10, words: 10 },
   ]);
-  for (const task of ['./change.ts', './guess.ts']) expect((await project.cli(['audit', task])).code).toBe(0);
+  for (const task of ['./change.ts', './guess.ts', './count.ts'])
+    expect((await project.cli(['audit', task])).code).toBe(0);
+});
+
+test('the gallery is current: if not, run "node scripts/gallery.mjs > docs/gallery.md"', async () => {
+  const { stdout, stderr } = await start(process.execPath, ['scripts/gallery.mjs'], ROOT).ended;
+  expect(stdout, stderr).toBe(readFileSync(join(ROOT, 'docs/gallery.md'), 'utf8'));
 });
