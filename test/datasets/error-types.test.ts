@@ -171,14 +171,6 @@ test.each(['arithmetic', 'fractions', 'linear-equations'])(
     for (const [, errorType, mistake] of plants) {
       const types = scores.filter((_, at) => rows[at]?.mistake === mistake).map((row) => row.error_type);
       const share = types.filter((type) => type === errorType).length / types.length;
-      if (process.env.SHOW)
-        console.log(
-          task,
-          mistake,
-          types.length,
-          share.toFixed(3),
-          JSON.stringify(types.reduce((n, t) => ({ ...n, [t]: (n[t] ?? 0) + 1 }), {})),
-        );
       expect.soft(types.length, mistake).toBeGreaterThan(40);
       expect.soft(share, mistake).toBeGreaterThanOrEqual(0.95);
     }
