@@ -15,8 +15,9 @@ export {
   type TaskEnvironment,
 } from './environment.ts';
 export { type GeneratedProblem, type GenerateOptions, generate, generateBatches } from './generate.ts';
-export { type QueryOptions, query, queryArrow, report, viewsSql } from './query.ts';
+export { type QueryOptions, query, queryArrow, viewsSql } from './query.ts';
 export { type Replayed, type ReplayOptions, replay, replayFile } from './replay.ts';
+export { type ReportOptions, report } from './report.ts';
 export type { ScoredRow } from './row-scorer.ts';
 export { type RunOptions, type RunResult, run } from './run.ts';
 export { type ListedRun, listRuns, tag, untag } from './runs.ts';

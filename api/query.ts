@@ -1,18 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Table } from 'apache-arrow';
 import { streamQuery, toObjects, type Workspace } from '../reports/query.ts';
-import { UsageError } from '../schemas/errors.ts';
 import type { Manifest } from '../schemas/manifest.ts';
 import { Database } from '../store/database.ts';
-import { namedRun, namedRuns } from '../store/run-names.ts';
+import { namedRuns } from '../store/run-names.ts';
 import { assertHasRows, noRunsYet } from '../store/runs.ts';
 import { Store } from '../store/store.ts';
 import type { RowBatch, Value } from '../store/values.ts';
 import { Views } from '../store/views.ts';
 import { viewsScript } from '../store/views-script.ts';
-import { assertReportPath } from '../store/writable.ts';
 
 export type { RowBatch, Value };
 
@@ -88,21 +86,4 @@ export async function viewsSql(options: QueryOptions = {}): Promise<string> {
   const runs = runsWithRows(store, options);
   if (runs.length === 0) throw noRunsYet(store);
   return viewsScript(store, runs);
-}
-
-/** Writes a run's HTML report, and gives its path. */
-export async function report(options: QueryOptions & { out?: string } = {}): Promise<string> {
-  if (options.run === 'all')
-    throw new UsageError('A report covers one run. Give its id, which "rollmill runs" lists.');
-  const store = new Store(options.store);
-  const run = namedRun(store, options.run ?? 'latest', options);
-  const path = resolve(options.out ?? 'report.html');
-  assertReportPath(path);
-  const workspace = await openWorkspace(store);
-  try {
-    await (await import('../reports/html/report.ts')).writeReport(workspace, run, path);
-    return path;
-  } finally {
-    workspace.database.close();
-  }
 }
