@@ -32,7 +32,6 @@ const CONTESTS = [
     peer: ['sudoku', {}],
     like: '30 to 50 blanks',
     atLeast: 20,
-    twoWorkers: 1.7,
   },
   {
     ours: { task: 'futoshiki', difficulty: evenly(1, 2, 4, 5, 6, 7), count: 10_000 },
@@ -52,6 +51,12 @@ const CONTESTS = [
     like: '4 to 10 moves',
     atLeast: 20,
   },
+];
+
+/** Storing takes a larger share where problems are quick to make, and on two cores it competes with the workers. */
+const SCALING = [
+  { name: '`sudoku` at `medium`', ours: { task: 'sudoku', count: 6000 } },
+  { name: '`sudoku` at levels 1 to 3', ours: { task: 'sudoku', difficulty: evenly(1, 2, 3), count: 40_000 } },
 ];
 
 const ONE_CORE = ['taskset', '--cpu-list', availableParallelism() - 1];
@@ -89,16 +94,15 @@ async function throughRun(stage, folder, workers) {
   return stage.count / (workers ? seconds : cpu);
 }
 
-async function measure({ ours, peer: [name, config], like, atLeast, twoWorkers }, { command, rows, repeat }) {
+async function measure({ ours, peer: [name, config], like, atLeast }, { command, rows, repeat }) {
   const stage = { ...ours, count: rows ?? ours.count };
   const theirs = [...ONE_CORE, ...command, name, JSON.stringify(config), PEER_SECONDS];
   const measures = [
     async (folder) => Number((await contest(theirs, folder)).stdout),
     (folder) => throughLibrary(stage, folder),
     (folder) => throughRun(stage, folder),
-    ...(twoWorkers ? [1, 2].map((workers) => (folder) => throughRun(stage, folder, workers)) : []),
   ];
-  const [peer, library, run, one, two] = await inTurns(
+  const [peer, library, run] = await inTurns(
     repeat,
     measures.map((rate) => () => withFolder(rate)),
   );
@@ -116,11 +120,17 @@ async function measure({ ours, peer: [name, config], like, atLeast, twoWorkers }
     targets: [
       { name: `${task} through the library, to reasoning-gym`, value: byLibrary, atLeast },
       { name: `${task} through \`rollmill run\`, to reasoning-gym`, value: byRun, atLeast },
-      ...(two
-        ? [{ name: `${task} on two workers, to one`, value: median(two) / median(one), atLeast: twoWorkers }]
-        : []),
     ],
   };
+}
+
+async function scaling({ name, ours }, { rows, repeat }) {
+  const stage = { ...ours, count: rows ?? ours.count };
+  const [one, two] = await inTurns(
+    repeat,
+    [1, 2].map((workers) => () => withFolder((folder) => throughRun(stage, folder, workers))),
+  );
+  return { name: `${name} on two workers, to one`, value: median(two) / median(one), atLeast: 1.7 };
 }
 
 export default async function gym({ rows, repeat = 3 }) {
@@ -129,6 +139,8 @@ export default async function gym({ rows, repeat = 3 }) {
   const { command, version } = await openPeer('reasoning-gym');
   const measured = [];
   for (const entry of CONTESTS) measured.push(await measure(entry, { command, rows, repeat }));
+  const targets = measured.flatMap((entry) => entry.targets);
+  for (const entry of SCALING) targets.push(await scaling(entry, { rows, repeat }));
   return {
     method: `Problems a CPU second, with each contestant kept on one core. Ours are distinct, have their prompts, traces and profiles, and include start-up; \`rollmill run\` also writes them to Parquet. reasoning-gym ${version} runs for ${PEER_SECONDS} s after its start-up. Two workers are compared with one on all cores, by the clock. Median of ${repeat}.`,
     results: table(
@@ -144,6 +156,6 @@ export default async function gym({ rows, repeat = 3 }) {
       ],
       measured.map(({ line }) => line),
     ),
-    targets: measured.flatMap(({ targets }) => targets),
+    targets,
   };
 }
