@@ -65,10 +65,10 @@ test('sql keeps types in JSONL and Arrow, and keeps formulas as text in CSV', as
   const sql = `select ordinal, criteria, 9007199254740993 as big, [1.5] as list, '=1+1' as text, 'a,"b"' as quoted from results limit 1`;
   const printed = async (format: string) => (await project.cli(['sql', sql, '--format', format])).stdout;
   expect(await printed('jsonl')).toBe(
-    '{"ordinal":0,"criteria":{"correct":1},"big":9007199254740993,"list":[1.5],"text":"=1+1","quoted":"a,\\"b\\""}\n',
+    '{"ordinal":0,"criteria":{"correct":1,"steps":1},"big":9007199254740993,"list":[1.5],"text":"=1+1","quoted":"a,\\"b\\""}\n',
   );
   expect(await printed('csv')).toBe(
-    `ordinal,criteria,big,list,text,quoted\n0,"{""correct"":1}",9007199254740993,[1.5],'=1+1,"a,""b"""\n`,
+    `ordinal,criteria,big,list,text,quoted\n0,"{""correct"":1,""steps"":1}",9007199254740993,[1.5],'=1+1,"a,""b"""\n`,
   );
   const file = tableFromIPC(
     execFileSync(process.execPath, [CLI, 'sql', sql, '--format', 'arrow'], { cwd: project.folder }),
