@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { TASK_NAMES } from '../datasets/index.ts';
 import { loadTask } from '../pipelines/code/load-code.ts';
+import { inMode } from '../schemas/modes.ts';
 import type { Message } from '../schemas/rows.ts';
 import { policyNames, sourceColumns, type Task } from '../schemas/task.ts';
+import type { Trace } from '../schemas/trace.ts';
 import { isRequired } from '../schemas/validate.ts';
 
 import { type Needs, needsOf, TaskSetup } from '../stages/task-setup.ts';
@@ -24,12 +26,14 @@ export interface TaskDescription {
   generates: boolean;
   /** Whether it takes several turns. */
   episodic: boolean;
+  /** Those that `generate` can be asked for. */
+  kinds: readonly string[];
   columns: FieldDescription[];
   options: (FieldDescription & { shapes: string })[];
   weights: Record<string, number>;
   roles: readonly string[];
   policies: string[];
-  sample?: { messages: Message[]; answer: string | null };
+  sample?: { messages: Message[]; answer: string | null; trace?: Trace | null };
 }
 
 function typeName(schema: z.core.JSONSchema.BaseSchema): string {
@@ -65,14 +69,15 @@ function defaultNeeds(task: Task): Partial<Needs> {
 }
 
 function describe(task: Task): TaskDescription {
-  const { weights = {}, roles = [] } = defaultNeeds(task);
+  const { weights = {}, roles = [], kinds = [] } = defaultNeeds(task);
   return {
     name: task.name,
     summary: task.summary,
     generates: task.generate !== undefined,
     episodic: task.environment !== undefined,
+    kinds,
     columns: describeFields(sourceColumns(task)),
-    options: Object.entries(task.options ?? {}).flatMap(([shapes, fields]) =>
+    options: Object.entries(inMode(task, { interactive: true }).options ?? {}).flatMap(([shapes, fields]) =>
       describeFields(fields).map((field) => ({ ...field, shapes })),
     ),
     weights,
@@ -98,7 +103,10 @@ export async function describeTask(reference: string): Promise<TaskDescription> 
   const workers = new Pool(1);
   try {
     const [problem] = await sampleProblems(await TaskSetup.of(code, {}, '.'), workers, SAMPLE_LEVEL, 1);
-    return { ...description, sample: problem && { messages: problem.messages, answer: problem.answer } };
+    return {
+      ...description,
+      sample: problem && { messages: problem.messages, answer: problem.answer, trace: problem.trace },
+    };
   } finally {
     await workers.close();
   }

@@ -8,6 +8,9 @@ import { goldOf, type QuestionAnswer } from './question-answer.ts';
 
 export const [ZERO, ONE] = [new Fraction(0), new Fraction(1)];
 
+/** Products of larger ones are slow to reduce. */
+const MAX_POWER = 2n ** 64n;
+
 /** `factor` times (`slope` times the unknown, plus `constant`). Unless it is a bracket, the other two are 0 and 1. */
 export interface Term {
   factor: Fraction;
@@ -31,8 +34,15 @@ export const scaled = (side: Side, by: Fraction): Side =>
   side.map((term) => ({ ...term, factor: term.factor.mul(by) }));
 export const negated = (side: Side): Side => scaled(side, ONE.neg());
 
-export const total = (side: Side, part: 'slope' | 'constant'): Fraction =>
-  side.reduce((sum, term) => (term[part].n === 0n ? sum : sum.add(term.factor.mul(term[part]))), ZERO);
+export function total(side: Side, part: 'slope' | 'constant'): Fraction {
+  let sum = ZERO;
+  for (const term of side) {
+    if (term[part] === ZERO) continue;
+    const value = term[part] === ONE ? term.factor : term.factor.mul(term[part]);
+    sum = sum === ZERO ? value : sum.add(value);
+  }
+  return sum;
+}
 
 export const multipliedOut = (side: Side): Side =>
   side.flatMap((term) =>
@@ -60,7 +70,7 @@ function termsOf(formula: Formula): Side | undefined {
   const { operator } = formula;
   if (operator === '^') {
     const value = evaluate(formula);
-    return value && [numberTerm(value)];
+    return value && value.n * value.d < MAX_POWER ? [numberTerm(value)] : undefined;
   }
   const [left, right] = [termsOf(formula.left), termsOf(formula.right)];
   if (!left || !right) return undefined;
