@@ -14,6 +14,7 @@ const NAMES = [
   'dedupe',
   'dedupe-memory',
   'checker',
+  'competition',
   'scoring',
   'hanabi-engine',
   'hanabi-bots',
@@ -44,6 +45,7 @@ program
 Environment:
   ROLLMILL_BENCH_CACHE     the folder for peers and scratch stores (default: .cache/bench)
   ROLLMILL_REFERENCE_DATA  the folder that holds reasoning/gsm8k_model_solutions.jsonl
+  ROLLMILL_COMPETITION_DATA  the folder that holds HardVerify-Math.json and Omni-MATH's *_gpteval.jsonl
 
 The peers are pinned for Python 3.11, and installed from PyPI on first use.
 scoring downloads a model from the Hugging Face hub. hanabi-engine also needs CMake and a C++ compiler.`,

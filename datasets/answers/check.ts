@@ -3,7 +3,15 @@ import { splitReasoning } from '../../schemas/reasoning.ts';
 import { preview } from '../../schemas/text.ts';
 import { findAfterthought } from './afterthoughts.ts';
 import { choiceReader } from './choice-reader.ts';
-import { areListed, type Commitment, findCommitments, withAlternative, withoutRunOn } from './commitments.ts';
+import {
+  areListed,
+  boxesTogether,
+  type Commitment,
+  findCommitments,
+  withAlternative,
+  withoutRunOn,
+} from './commitments.ts';
+import { formulaReader } from './formula-reader.ts';
 import { readGold } from './gold.ts';
 import type { NumberRules } from './number-judge.ts';
 import { numberReader } from './number-reader.ts';
@@ -18,10 +26,12 @@ export interface AnswerCheck extends Reading {
 }
 
 function readerFor(written: string, rules: AnswerRules): AnswerReader {
-  const gold = readGold(written);
+  const gold = readGold(written, rules.question);
   switch (gold.kind) {
     case 'number':
       return numberReader(gold, rules);
+    case 'formula':
+      return formulaReader(gold, rules);
     case 'choice':
       return choiceReader(gold.letter, rules.question);
     case 'text':
@@ -71,6 +81,9 @@ function read(reply: string, reader: AnswerReader): Reading {
   const commitments = findCommitments(reply);
   for (const [index, commitment] of commitments.entries()) {
     if (commitment.text === null) return NO_ANSWER;
+    const boxes = reader.takesSeveral ? boxesTogether(reply, commitments.slice(index)) : [];
+    const listed = boxes.length > 1 ? reader.marked(boxes.join(', '), 'box') : undefined;
+    if (listed && !listed.errorType) return reconsidered(listed, reply.slice(commitment.start), reader);
     const reading = reader.marked(commitment.text, commitment.kind, commitment.below);
     if (!reading) continue;
     const rival = listedRival(reply, commitments.slice(index), reading, reader);
@@ -91,7 +104,7 @@ function finalText(reply: string): string {
 }
 
 /**
- * Compares a reply's last committed answer with a gold number, choice letter or short text.
+ * Compares a reply's last committed answer with a gold number, formula, choice letter or short text.
  *
  *     checkAnswer('So the share is $\\boxed{\\frac{3}{8}}$.', '0.375').correct // true
  */

@@ -111,6 +111,19 @@ export function areListed(reply: string, earlier: Commitment, later: Commitment)
   return OFFERS_ANOTHER.test(gap) || (earlier.kind === later.kind && ONLY_FILLER.test(gap));
 }
 
+/** What stands in the first of `commitments` and the boxes before it in its sentence, in the reply's order. */
+export function boxesTogether(reply: string, commitments: Commitment[]): string[] {
+  const texts: string[] = [];
+  let later: Commitment | undefined;
+  for (const box of commitments) {
+    const gap = later ? reply.slice(box.end, later.start) : '';
+    if (box.kind !== 'box' || box.text === null || gap.length > 60 || /\.\s/.test(gap)) break;
+    texts.unshift(box.text);
+    later = box;
+  }
+  return texts;
+}
+
 const OR_BEFORE = new RegExp(String.raw`[^\s,]+,? ${OR_ELSE}[ $*\\(]*$`, 'i');
 const OR_AFTER = new RegExp(String.raw`^[\s$*\\).,(\]]*${OR_ELSE}.*`, 'i');
 

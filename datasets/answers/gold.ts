@@ -1,5 +1,7 @@
 import type Fraction from 'fraction.js';
+import { asksForList, asksForRatio } from './asking.ts';
 import { findCommitments } from './commitments.ts';
+import { type FormulaGold, formulaGold, formulaMeaning, looksLikeMaths } from './formula-gold.ts';
 import { plainNotation, simplifyText } from './notation.ts';
 import { findQuantities } from './quantities.ts';
 import { leadingUnit } from './units.ts';
@@ -16,7 +18,10 @@ export interface NumberGold {
 
 /** `text` is the answer as typed, without the working before it. */
 export type Gold =
-  NumberGold | { kind: 'choice'; text: string; letter: string } | { kind: 'text'; text: string };
+  | NumberGold
+  | FormulaGold
+  | { kind: 'choice'; text: string; letter: string }
+  | { kind: 'text'; text: string };
 
 export interface Unreadable {
   kind: 'unreadable';
@@ -32,16 +37,33 @@ function withoutWorking(written: string): string {
   return (findCommitments(written)[0]?.text ?? written).trim();
 }
 
-let last: { written: string; gold: Gold | Unreadable } | undefined;
+let last: { written: string; question: string; gold: Gold | Unreadable } | undefined;
 
 /** Each problem asks for its gold several times in a row, so the last one is remembered. */
-export function readGold(written: string): Gold | Unreadable {
-  if (last?.written !== written) last = { written, gold: parseGold(written) };
+export function readGold(written: string, asked = ''): Gold | Unreadable {
+  // The question matters only to the likes of "3,5" and "5:8".
+  const question = /[,:]/.test(written) ? asked : '';
+  if (last?.written !== written || last.question !== question)
+    last = { written, question, gold: parseGold(written, question) };
   return last.gold;
 }
 
-function parseGold(written: string): Gold | Unreadable {
+/** `2k` is algebra, where `$70k` is money. In LaTeX, `$2,3$` is a list. */
+const READS_AS_MATHS = /^\$?\dk\$?$|^\$-?\d+(?:,\d{1,2}|\$,\$\d+| ?[a-z])\$$|\\begin/;
+const RATIO = /^\$?[\d./() ]+(?::[\d./() ]+)+\$?$/;
+
+function parseGold(written: string, question: string): Gold | Unreadable {
   const text = withoutWorking(written);
+  const gold = plainGold(text);
+  const isMaths =
+    READS_AS_MATHS.test(text) ||
+    (gold.kind === 'unreadable' && /^-?\d+,\d+$/.test(text) && asksForList(question)) ||
+    (RATIO.test(text) && asksForRatio(question));
+  const mayBeFormula = gold.kind === 'text' || (gold.kind === 'unreadable' && /\\sqrt|\^/.test(text));
+  return ((isMaths || (mayBeFormula && looksLikeMaths(text))) && formulaGold(text)) || gold;
+}
+
+function plainGold(text: string): Gold | Unreadable {
   if (text.length > MAX_GOLD_LENGTH || text.includes('\n')) {
     return unreadable('Too long for a final answer. End a worked solution with "#### " and the answer.');
   }
@@ -76,5 +98,6 @@ function parseGold(written: string): Gold | Unreadable {
 /** Equal for two golds that mean the same, such as "0.5" and "1/2". */
 export function goldMeaning(gold: Gold): string {
   if (gold.kind === 'number') return `${gold.value.toFraction()}${gold.percent ? '%' : ''}`;
+  if (gold.kind === 'formula') return formulaMeaning(gold);
   return gold.kind === 'choice' ? gold.letter : simplifyText(gold.text);
 }

@@ -28,7 +28,7 @@ function plainLatex(latex: string): string {
     .replace(/\\div(?![a-z])/g, '÷')
     .replace(/\\approx/g, '≈')
     .replace(/\\(?:begin|end)\{(?:align|equation|gather)\w*\*?\}|&(?= ?=)/g, ' ')
-    .replace(/\\(?:left|right|displaystyle|q?quad)(?![a-z])|\\[,;:! ()[\]\\]/g, ' ')
+    .replace(/\\(?:left|right|displaystyle|q?quad)(?![a-z])|\\[,;:! ()[\]\\]|(?<=[\d{])~(?=[a-z\\])/g, ' ')
     .replace(/\\([%$&#])/g, '$1')
     .replace(/\^\{\s*([-+]?\d+)\s*\}/g, '^$1');
   // Wrappers and fractions nest in each other; real answers go two or three deep.

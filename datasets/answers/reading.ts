@@ -21,4 +21,6 @@ export const judged = (extracted: string, right: boolean): Reading => ({
 export interface AnswerReader {
   marked(text: string, kind: Commitment['kind'], below?: string): Reading | undefined;
   unmarked(reply: string): Reading;
+  /** The gold is a list, which a reply may spread over several boxes. */
+  takesSeveral?: boolean;
 }

@@ -29,6 +29,8 @@ const REMARKS = new RegExp(`^${REMARK}`);
 const CONTRAST =
   /\b(?:or|not|never|no|though|although|but|unlike|rather|if|could|might|may|say|(?<!\bi )think)\b|n't\b/;
 const DENIES = /^(?:,(?:who|which))? \w+(?: not\b|n't| wrong| incorrect)/;
+/** A proof that sets out its goal has not yet reached it. */
+const SETS_OUT = /^\W*(?:\w+ ){0,3}to (?:show|prove)\b/i;
 const PREAMBLE = /^\W*(?:sure|certainly|of course|okay|(?:great|good) question)\W*$/i;
 
 const POLAR = /^(?:yes|no|true|false)$/;
@@ -119,7 +121,8 @@ export function textReader(gold: string, question = ''): AnswerReader {
       isQuestion(opening) ||
       (!isStressed && relevance(closing) >= Math.max(1, relevance(opening)));
     const sentence = closes ? closing : opening;
-    return isQuestion(sentence) || UNSURE.test(sentence) ? NO_ANSWER : judge(sentence, false);
+    const isOpen = isQuestion(sentence) || UNSURE.test(sentence) || SETS_OUT.test(sentence);
+    return isOpen ? NO_ANSWER : judge(sentence, false);
   }
 
   return { marked, unmarked };
