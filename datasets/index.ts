@@ -5,6 +5,7 @@ const MODULES: Record<string, string> = {
   arithmetic: 'reasoning/arithmetic',
   chat: 'conversation/chat',
   completion: 'likelihood/completion',
+  cube: 'cube/task',
   fractions: 'reasoning/fractions',
   hanabi: 'hanabi/task',
   'hanabi-game': 'hanabi/game-task',
@@ -12,6 +13,7 @@ const MODULES: Record<string, string> = {
   philosophy: 'conversation/philosophy',
   punchline: 'likelihood/punchline',
   qa: 'reasoning/qa',
+  solitaire: 'solitaire/task',
   style: 'conversation/style',
   template: 'template/task',
 };
