@@ -53,7 +53,10 @@ async function throughLibrary(stage, folder) {
 
 /** With a number of `workers`, it may use all cores and is timed by the clock. */
 async function throughRun(stage, folder, workers) {
-  await writeFile(join(folder, 'pipeline.json'), JSON.stringify({ stages: { made: { use: 'generate', ...stage } } }));
+  await writeFile(
+    join(folder, 'pipeline.json'),
+    JSON.stringify({ stages: { made: { use: 'generate', ...stage } } }),
+  );
   const args = [inProject('dist/cli/main.js'), 'run', 'pipeline.json', '--workers', workers ?? 1];
   const { cpu, seconds } = await timed(workers ? [] : ONE_CORE, args, folder);
   const query = 'select count(distinct problem_id) as rows, count(trace) as traced from problems';
@@ -70,21 +73,34 @@ async function measure({ ours, peer: [name, config], like, atLeast, twoWorkers }
     (folder) => throughRun(stage, folder),
     ...(twoWorkers ? [1, 2].map((workers) => (folder) => throughRun(stage, folder, workers)) : []),
   ];
-  const [peer, library, run, one, two] = await inTurns(repeat, measures.map((rate) => () => withFolder(rate)));
+  const [peer, library, run, one, two] = await inTurns(
+    repeat,
+    measures.map((rate) => () => withFolder(rate)),
+  );
   const [byLibrary, byRun] = [library, run].map((rates) => median(rates) / median(peer));
   const task = `\`${ours.task}\``;
   return {
-    line: [task, like, figure(stage.count), ...[peer, library, run].map((rates) => spread(rates, figure)), times(byLibrary), times(byRun)],
+    line: [
+      task,
+      like,
+      figure(stage.count),
+      ...[peer, library, run].map((rates) => spread(rates, figure)),
+      times(byLibrary),
+      times(byRun),
+    ],
     targets: [
       { name: `${task} through the library, to reasoning-gym`, value: byLibrary, atLeast },
       { name: `${task} through \`rollmill run\`, to reasoning-gym`, value: byRun, atLeast },
-      ...(two ? [{ name: `${task} on two workers, to one`, value: median(two) / median(one), atLeast: twoWorkers }] : []),
+      ...(two
+        ? [{ name: `${task} on two workers, to one`, value: median(two) / median(one), atLeast: twoWorkers }]
+        : []),
     ],
   };
 }
 
 export default async function gym({ rows, repeat = 3 }) {
-  if (spawnSync('taskset', ['--version']).status !== 0) return { skipped: 'It needs taskset, to keep each contestant on one core.' };
+  if (spawnSync('taskset', ['--version']).status !== 0)
+    return { skipped: 'It needs taskset, to keep each contestant on one core.' };
   const { command, version } = await openPeer('reasoning-gym');
   const measured = [];
   for (const entry of CONTESTS) measured.push(await measure(entry, { command, rows, repeat }));

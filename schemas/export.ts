@@ -43,6 +43,7 @@ export const exportOptionsSchema = z
     maxTokens: z.int().min(1),
     groupSize: z.int().min(1),
     logprobs: z.boolean(),
+    stepRewards: z.boolean(),
     feed: z
       .string()
       .refine(

@@ -12,6 +12,7 @@ import type { Preparation } from '../prepare.ts';
 import { examplesSql } from '../queries.ts';
 import { spellingOf } from '../tools.ts';
 import { type Example, Sequencer, UNTRAINED, Unfit } from './sequence.ts';
+import { spreadOverTokens } from './step-rewards.ts';
 import { openTokenizer } from './tokenizer.ts';
 
 const [ids, numbers] = [z.array(z.int()), z.array(z.number())];
@@ -23,10 +24,25 @@ const encodingSchema = z.object({
 });
 type Encoding = z.infer<typeof encodingSchema>;
 
-type Row = Numbered<Example> & { problem_id: string; unfit: string | null; advantage?: number | null };
+type Row = Numbered<Example> & {
+  problem_id: string;
+  unfit: string | null;
+  advantage?: number | null;
+  step_rewards?: number[];
+};
 
 export const hasLogprobs = (columns: Columns, { logprobs }: ExportOptions): boolean =>
   logprobs ?? 'logprobs' in columns;
+
+export const hasAdvantages = (columns: Columns, { stepRewards }: ExportOptions): boolean =>
+  stepRewards === true || 'advantage' in columns;
+
+/** What `advantages` is made from. A single reply or turn is one step. */
+function advantageSql(columns: Columns, { stepRewards }: ExportOptions): string {
+  if (stepRewards)
+    return `, ${columns._step_rewards ? 'coalesce(_step_rewards, [reward])' : '[reward]'}::double[] as step_rewards`;
+  return columns.advantage ? ', advantage::double as advantage' : '';
+}
 
 function checkLogprobs({ system = 'keep', reasoning = 'inline' }: ExportOptions, columns: Columns): void {
   if (!columns.logprobs)
@@ -64,11 +80,11 @@ export async function encodeTokens(
   const { messages, toolsColumn } = spellingOf(format.dialect, shape.columns);
   const query = `select _row, problem_id, ${messages('_prompt')} as prompt, ${messages('_completion')} as completion${toolsColumn},
     reply, reasoning, status, _unfit as unfit
-    ${isSampled ? ', logprobs' : ''} ${shape.columns.advantage ? ', advantage::double as advantage' : ''}
+    ${isSampled ? ', logprobs' : ''} ${advantageSql(shape.columns, options)}
     from ${examplesSql(format, options, shape)}`;
 
   function encode(row: Row): Encoding {
-    const { unfit, advantage } = row;
+    const { unfit, advantage, step_rewards } = row;
     try {
       if (unfit !== null) throw new Unfit(unfit);
       if (advantage === null) throw new Unfit('it has no advantage');
@@ -76,7 +92,7 @@ export async function encodeTokens(
       if (sequence.tokens.length > maxTokens) throw new Unfit(`longer than "maxTokens" (${maxTokens})`);
       const advantages =
         advantage === undefined
-          ? undefined
+          ? step_rewards && spreadOverTokens(sequence.mask, step_rewards)
           : sequence.mask.map((token) => (token === UNTRAINED ? 0 : advantage));
       return { _encoded: { ...sequence, advantages }, _fault: null };
     } catch (error) {
