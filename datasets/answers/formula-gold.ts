@@ -13,7 +13,7 @@ export interface FormulaGold extends Parsed {
 const MATHS = [
   /\\(?!text|mbox)[a-z{]|[=<>≤≥≠^√∛π±∞∪²³]|[\d)]!|\d_[{\d]|\|.+\||\b(?:sqrt|pi|sin|cos|tan|ln|log)\b|^\$.*\$\.?$/,
   /[\d)\]] ?, ?[-+(\d[]|\d,? (?:or|and) -?\d|^[([{].*,.*[)\]}]$/, // a list
-  /^(?=.*[a-z])(?!.*(?:[A-Z]|[a-z]{3}))(?:.*[\w)] ?[+*(] ?[\w(]|.* - |-?\d*[a-z]?[-/]\d*[a-z]?$|.*\d[a-z]+[-/]|-?\d*[a-z]$)/, // typed algebra
+  /^(?=.*[a-z])(?!.*(?:[A-Z]|[a-z]{3})|n\/a$)(?:.*[\w)] ?[+*(] ?[\w(]|.* - |-?\d*[a-z]?[-/]\d*[a-z]?$|.*\d[a-z]+[-/]|[-\d]+[a-z]$)/, // typed algebra
 ];
 
 export const looksLikeMaths = (text: string): boolean =>

@@ -30,8 +30,11 @@ const DENIES =
   /\b(?:not|never|cannot|if|whether|suppose|assume|could|might|may|than|close to|up to)\b|n't\b/i;
 /** Prose after a formula that leaves it standing. "Squared", "or more" and the like do not. */
 const EXPLAINS =
-  /^(?:because|since|as|which|where|when|for|at|with|in|so|respectively|(?:is|are) the|[a-z]{3,}(?<!time|plu|minu|les|perhap|alway)s)\b/i;
+  /^(?:because|since|as(?! well)|which|where|when|for|at(?! least| most)|with|in|so|respectively|(?:is|are) the|[a-z]{3,}(?<!time|plu|minu|les|perhap|alway|dozen|hundred|thousand|llion)s)\b/i;
 const OFFERS_MORE = new RegExp(String.raw`\b(?:${OR_ELSE}|otherwise|else)|\b(for|when|if)\b.*\b\1\b`, 'i');
+/** As in "√2 in one case, 5 in the other". */
+const LISTS_MORE = /^(?!which|where|when|for all).*(?:,|\band) (?:- )?(?:[\d√π]|frac)/;
+const OFFERED_BEFORE = new RegExp(String.raw`[\d}$] ?,? ${OR_ELSE}`, 'i');
 const REMARKS = new RegExp(`^${REMARK}`, 'i');
 /** A reason and its formulas come after the answer. */
 const REASON = /^(?:because|since|which|where|when)$/;
@@ -61,7 +64,8 @@ function knownUnit(unit = ''): string | undefined {
 
 export function formulaReader(gold: FormulaGold, { question = '', tolerance }: NumberRules): AnswerReader {
   const asked = question.slice(-MAX_QUESTION);
-  const comparison = new Comparison(new Scalars(tolerance));
+  const isAsked = (formula: Formula): boolean => formulasIn(asked).map(spelling).includes(spelling(formula));
+  const comparison = new Comparison(new Scalars(tolerance), isAsked);
   const count = membersOf(gold.formula).length;
   const isOrdered = gold.formula.op === 'list' && asksForOrder(asked);
 
@@ -121,7 +125,8 @@ export function formulaReader(gold: FormulaGold, { question = '', tolerance }: N
       .join(' ')
       .replace(/^[ ,.:(]+/, '');
     if (DENIES.test(before(run))) return NO_ANSWER;
-    if (OFFERS_MORE.test(after) && !/^(?:because|since)/.test(after)) return several(text.slice(start));
+    const offersMore = (OFFERS_MORE.test(after) || LISTS_MORE.test(after)) && !/^(?:because|since)/.test(after);
+    if (offersMore || OFFERED_BEFORE.test(before(run))) return several(text);
     const parsed = parse(withoutGloss(run));
     if (parsed instanceof Refusal || (after !== '' && !EXPLAINS.test(after))) return NO_ANSWER;
     return judge(answer, parsed);

@@ -62,6 +62,7 @@ b > a > c == c < a < b != a > b > c
 \infty == +\infty ¦ ∞ != -\infty ¦ 10^{100}
 2020-01-05 == 2020-01-05 != 2014 ¦ 2020-05-01
 R2-D2 == r2-d2 != -D2+R2
+n/a == N/A != a/n
 3:45 == 3:45 != 1:15`;
 
 export const FORMULAS = TABLE.trim()
@@ -96,6 +97,15 @@ export const FORMULA_REPLIES: [boolean, string, string, AnswerRules?][] = [
   [false, ROOT, raw`The answer is $2\sqrt3$. Or $3\sqrt2$.`],
   [false, ROOT, raw`The answer is 5, because the side is $2\sqrt3$.`],
   [false, ROOT, raw`The answer is $2\sqrt3$. Wait, no, it is $3\sqrt2$.`],
+  [false, ROOT, 'Answer: 2√3 as well as 5'],
+  [false, ROOT, 'Answer: 2√3 at least'],
+  [false, ROOT, 'Answer: 2√3 thousands'],
+  [false, ROOT, 'Answer: 2√3 in one case, 5 in the other'],
+  [false, ROOT, 'It is 5 or it is 2√3.'],
+  [false, ROOT, 'Answer: 5 = 2√3'],
+  [false, ROOT, 'Answer: x^2 = 2√3', { question: 'Find $x$.' }],
+  [true, ROOT, 'Answer: x^2 = 2√3', { question: 'Find $x^2$.' }],
+  [false, 'x=5', 'Answer: 2x = 10'],
   [false, ROOT, raw`Is it $2\sqrt3$?`],
   [false, ROOT, raw`\boxed{3\sqrt2} or \boxed{2\sqrt3}`],
   [false, ROOT, raw`\boxed{2\sqrt3} or $3\sqrt2$`],

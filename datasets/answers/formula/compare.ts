@@ -15,9 +15,12 @@ import { type Formula, isScalar, node, pair, spelling, variablesOf } from './tre
 
 export class Comparison {
   private readonly scalars: Scalars;
+  /** Whether the question names an expression, such as the `a + b` of "Find $a + b$". */
+  private readonly isAsked: (formula: Formula) => boolean;
 
-  constructor(scalars: Scalars) {
+  constructor(scalars: Scalars, isAsked: (formula: Formula) => boolean) {
     this.scalars = scalars;
+    this.isAsked = isAsked;
   }
 
   /** With `ordered`, a bare list must keep the gold's order. */
@@ -60,11 +63,12 @@ export class Comparison {
     );
   }
 
-  /** The value that `x = 2` or `a + b = \sqrt{12} = 2\sqrt{3}` gives. `x^2 = x + 1` gives none. */
+  /** The value that `x = 2`, `AB = 2` or `\sqrt{12} = 2\sqrt{3}` gives. An unsolved `x^2 = 2` gives none. */
   private valueGiven(equation: Formula): Formula | undefined {
     const [left, value] = [pair(equation)[0], lastSide(equation)];
     const unknowns = variablesOf(left);
-    const isSolved = !variablesOf(value).some((name) => unknowns.includes(name));
+    const isSubject = isName(left) || (left.op === '*' && left.args.every(isName)) || this.isAsked(left);
+    const isSolved = isSubject && !variablesOf(value).some((name) => unknowns.includes(name));
     return isSolved || this.same(left, value) ? value : undefined;
   }
 
@@ -86,7 +90,9 @@ export class Comparison {
       ((namesFunction && [name, givenName].some((side) => spelling(side) === 'y')) ||
         (stem(name) === stem(givenName) && [name, givenName].some((side) => spelling(side) === stem(side))));
     if ((isSameName || isRenamed) && this.same(value, givenValue)) return true;
-    return this.scalars.proportional(sides(gold), sides(reply), false);
+    // `2x = 10` says what `x = 5` does, and has not solved it.
+    const isUnsolved = isName(name) && variablesOf(value).length === 0 && !isName(givenValue);
+    return !isUnsolved && this.scalars.proportional(sides(gold), sides(reply), false);
   }
 
   private sameOne(writtenGold: Formula, writtenReply: Formula): boolean {

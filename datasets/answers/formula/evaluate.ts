@@ -139,7 +139,9 @@ export class Evaluation {
     const all = args.map((arg) => this.complex(arg));
     const [first, second] = all as [Complex, Complex];
     const isCheap = op === '+' || op === '*' || op === '/' || op === 'neg';
-    this.budget.spend(isCheap ? all.length * this.Real.precision : this.Real.precision ** 2 / 4);
+    const { precision } = this.Real;
+    const series = (op.startsWith('arc') ? 4 : 1) * Math.max(1, precision / 150);
+    this.budget.spend(isCheap ? all.length * precision : (series * precision ** 2) / 4);
     switch (op) {
       case '+':
         return this.sum(all);
