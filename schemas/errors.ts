@@ -42,6 +42,9 @@ export class Halt extends Error {
   override name = 'Halt';
 }
 
+/** Why a dry run's calls fail. */
+export const UNSENT_REASON = 'A dry run makes no call.';
+
 export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && error.message === '') return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
@@ -59,6 +62,16 @@ export function isDiskFull(error: unknown): boolean {
       messageOf(error),
     )
   );
+}
+
+const UNREADABLE_SHARD = /shards[\\/][\da-f]{32}\.parquet|ZSTD Decompression fail|TProtocolException/;
+
+/** What to tell the user if DuckDB could not read one of the store's files. */
+export function damageIn(error: unknown): string | undefined {
+  const [first = ''] = messageOf(error).split('\n');
+  return error instanceof UsageError || !UNREADABLE_SHARD.test(first)
+    ? undefined
+    : `A file of the store is missing or damaged. Run "rollmill verify", and then the pipeline. ${first}`;
 }
 
 export function diskFull(): Halt {
