@@ -125,7 +125,8 @@ export function formulaReader(gold: FormulaGold, { question = '', tolerance }: N
       .join(' ')
       .replace(/^[ ,.:(]+/, '');
     if (DENIES.test(before(run))) return NO_ANSWER;
-    const offersMore = (OFFERS_MORE.test(after) || LISTS_MORE.test(after)) && !/^(?:because|since)/.test(after);
+    const offersMore =
+      (OFFERS_MORE.test(after) || LISTS_MORE.test(after)) && !/^(?:because|since)/.test(after);
     if (offersMore || OFFERED_BEFORE.test(before(run))) return several(text);
     const parsed = parse(withoutGloss(run));
     if (parsed instanceof Refusal || (after !== '' && !EXPLAINS.test(after))) return NO_ANSWER;

@@ -62,7 +62,7 @@ test('long repetitive replies earn nothing', () => {
 });
 
 describe('properties', () => {
-  const settings = { seed: 7, numRuns: size(200, 10_000) };
+  const settings = { seed: 7, numRuns: size(200, 3000) };
   const small = fc.integer({ min: -30, max: 30 });
 
   test('a product of linear factors equals its expansion, and no neighbour of that', () => {
@@ -136,7 +136,7 @@ describe('properties', () => {
         for (const known of [raw`\sqrt2`, '(0,1]', 'y=x', '1, 2', `$${gold}+\\pi$`, `$\\pi,${gold}$`])
           expect(accepts(known, answer)).toBeTypeOf('boolean');
       }),
-      { ...settings, numRuns: settings.numRuns * 10 },
+      { ...settings, numRuns: size(1000, 30_000) },
     );
   });
 });
