@@ -4,6 +4,8 @@ import type { Message, Reply, Step } from './rows.ts';
 /** What a scorer is given. For an episode, the reply is the model's last, and `steps` has every turn. */
 export interface Played extends Reply {
   steps: Step[];
+  /** Its tokens, reasoning included, where the model's server counted them. */
+  outputTokens?: number | null;
 }
 
 export interface Verdict {

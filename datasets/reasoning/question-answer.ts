@@ -8,16 +8,17 @@ import { type Gold, goldMeaning, readGold } from '../answers/gold.ts';
 const PLAIN_NUMBER = /^-?\d{1,50}(?:\.\d{1,50}|\/[1-9]\d{0,50})?$/;
 
 /** What the tasks with one question and one gold answer share. */
-export const questionAnswer = z.object({
-  question: z.string().describe('The question, as the model sees it'),
-  answer: z
-    .string()
-    .superRefine((answer, context) => {
-      const gold = PLAIN_NUMBER.test(answer) ? undefined : readGold(answer);
-      if (gold?.kind === 'unreadable') context.addIssue(gold.why);
-    })
-    .describe('A number, fraction, choice letter or short text, or a worked solution ending in "#### 18"'),
-});
+export const questionAnswer = z
+  .object({
+    question: z.string().describe('The question, as the model sees it'),
+    answer: z
+      .string()
+      .describe('A number, formula, choice letter or short text, or a worked solution ending in "#### 18"'),
+  })
+  .superRefine(({ question, answer }, context) => {
+    const gold = readGold(answer, question);
+    if (gold.kind === 'unreadable') context.addIssue({ code: 'custom', path: ['answer'], message: gold.why });
+  });
 export type QuestionAnswer = z.infer<typeof questionAnswer>;
 
 export const tolerance = z
@@ -30,7 +31,7 @@ export const instruction = (text: string): z.ZodDefault<z.ZodString> =>
   z.string().default(text).describe('Added after the question; empty for none');
 
 /** The schema has already refused golds that cannot be read. */
-export const goldOf = ({ answer }: QuestionAnswer): Gold => readGold(answer) as Gold;
+export const goldOf = ({ question, answer }: QuestionAnswer): Gold => readGold(answer, question) as Gold;
 
 export const goldText = (data: QuestionAnswer): string =>
   PLAIN_NUMBER.test(data.answer) ? data.answer : goldOf(data).text;

@@ -43,9 +43,9 @@ export function asFloat({ s, n, d }: Fraction): number {
 }
 
 /** 0 up to half of the limit, and 1 at the limit. The prompt does not count. */
-function lengthPenalty({ text, reasoning, status }: Played, maxTokens: number): number {
+function lengthPenalty({ text, reasoning, status, outputTokens }: Played, maxTokens: number): number {
   if (status === 'truncated') return 1;
-  const tokens = `${reasoning ?? ''} ${text}`.match(PIECES)?.length ?? 0;
+  const tokens = outputTokens ?? `${reasoning ?? ''} ${text}`.match(PIECES)?.length ?? 0;
   return Math.min(1, Math.max(0, (2 * tokens) / maxTokens - 1));
 }
 

@@ -28,13 +28,15 @@ const exampleSchema = ROW_SCHEMAS.results
   .extend({
     /** The messages of a conversation between its prompt and its last reply. */
     _earlier: z.array(z.object({ role: z.string(), content: z.string(), reasoning: z.string().nullable() })),
+    /** The reward of each step in it. Null for a single reply. */
+    _step_rewards: z.array(z.number()).nullable(),
     _fault: z.string().nullable(),
   })
   .strip();
 type Example = z.infer<typeof exampleSchema>;
 
 /** All that one seat saw and said, at the reward of its episode. */
-function conversationOf(row: Episode, steps: Step[]): Omit<Example, '_fault'> {
+function conversationOf(row: Episode, steps: Step[]): Omit<Example, '_fault' | '_step_rewards'> {
   const [first, last] = [steps[0], steps.at(-1)] as [Step, Step];
   const messages = steps.flatMap(({ observation, reply, reasoning }) => [
     { role: 'user', content: observation ?? '', reasoning: null },
@@ -58,7 +60,7 @@ export function unfoldEpisodes(format: Format, shape: Shape, shards: Shards): Pr
     task.environment?.conversation ? name : [],
   );
   const added = columnsOf(exampleSchema.shape);
-  const { _earlier, _fault, ...replaced } = added;
+  const { _earlier, _step_rewards, _fault, ...replaced } = added;
   const reads = { ...replaced, origin: columnsFor('results').origin as string, ...EPISODE_COLUMNS };
   const { advantage } = shape.columns;
   const staysWhole =
@@ -70,20 +72,29 @@ export function unfoldEpisodes(format: Format, shape: Shape, shards: Shards): Pr
   };
 
   function examplesOf(row: Episode): Example[] {
-    const asItIs = { ...row, _earlier: [], _fault: null };
+    const asItIs = { ...row, _earlier: [], _step_rewards: null, _fault: null };
     if (!row.episode) return [asItIs];
     const own = [...row.episode.entries()].filter(([, step]) => !step.partner);
     if (own.length === 0) return [{ ...asItIs, _fault: 'the model had no turn' }];
     if (own.some(([, step]) => step.observation === null))
       return [{ ...asItIs, _fault: 'the episode was played without text' }];
+    const rewardOf = ([index, step]: [number, Step]): number =>
+      row.step_scores?.[index]?.reward ?? step.reward;
     const isConversation = conversations.includes(row.origin);
     if (!isConversation || !format.holdsConversations)
-      return own.map(([index]) => ({ ...asItIs, ...turnOf(row, index, isConversation, row.origin) }));
-    const seats = groupBy(
-      own.map(([, step]) => step),
-      (step) => String(step.seat),
-    );
-    return [...seats.values()].map((steps) => ({ ...conversationOf(row, steps), _fault: null }));
+      return own.map((turn) => ({
+        ...asItIs,
+        ...turnOf(row, turn[0], isConversation, row.origin),
+        _step_rewards: [rewardOf(turn)],
+      }));
+    return [...groupBy(own, ([, step]) => String(step.seat)).values()].map((turns) => ({
+      ...conversationOf(
+        row,
+        turns.map(([, step]) => step),
+      ),
+      _step_rewards: turns.map(rewardOf),
+      _fault: null,
+    }));
   }
 
   return {

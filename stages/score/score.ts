@@ -42,6 +42,7 @@ const TO_SCORE = columnsOf(
     reply: true,
     reasoning: true,
     status: true,
+    output_tokens: true,
     error: true,
   }).shape,
 );
@@ -88,6 +89,7 @@ const replyOf = ({
   reply,
   reasoning,
   status,
+  output_tokens,
   episode,
   tool_calls,
 }: Rollout & EpisodeFields & ToolFields): Played => ({
@@ -95,6 +97,7 @@ const replyOf = ({
   reasoning,
   status: status as Played['status'],
   steps: episode ?? [],
+  outputTokens: output_tokens,
 });
 
 export const plan: PlanStage<Settings> = async (settings, context) => {

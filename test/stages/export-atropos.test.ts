@@ -14,7 +14,7 @@ import {
   system,
   user,
 } from '../support/exports.ts';
-import { jsonl, type Project, start } from '../support/project.ts';
+import { jsonl, Project, start } from '../support/project.ts';
 import { python, runPython } from '../support/python.ts';
 import { MODEL_CACHE, SMOLLM } from '../support/real-model.ts';
 import { AB, codes, END, TINY_TOKENIZER } from '../support/tokenizer.ts';
@@ -136,6 +136,35 @@ export default defineTask({
   },
   score: () => ({ criteria: { a: 1 } }), weights: { a: 1 },
 });`;
+
+test.each([true, false])(
+  "each step's reward is shared among its tokens (conversation: %s)",
+  async (isOne) => {
+    const project = new Project({
+      ...TINY_TOKENIZER,
+      'game.ts': GAME.replace('random.int(1, 999)', '8').replace(
+        'conversation: true',
+        `conversation: ${isOne}`,
+      ),
+      'pipeline.yaml': {
+        models: { expert: { provider: 'scripted', policy: 'expert' } },
+        stages: {
+          made: { use: 'generate', task: './game.ts', count: 1 },
+          played: { use: 'rollout', from: 'made', model: 'expert' },
+          scored: { use: 'score', from: 'played' },
+          ...exportStages({ out: { ...atropos, reasoning: 'drop', stepRewards: true } }),
+        },
+      },
+    });
+    await project.run();
+    const shares = exported(project, 'out').flatMap(({ masks: [mask], advantages: [own] }) => {
+      expect(own.map(Boolean)).toEqual(mask.map((token: number) => token !== -100));
+      return own.filter(Boolean);
+    });
+    // The steps earn 8, 7 and 6, and "Then 7", its end and a newline are 8 tokens.
+    expect(shares.toSorted()).toEqual([6, 7, 8].flatMap((reward) => Array(8).fill(reward / 8)));
+  },
+);
 
 test("tokens and masks equal those from Python's tokenizer, by Atropos's own code", async (context) => {
   python(context);

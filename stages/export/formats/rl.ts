@@ -1,5 +1,5 @@
 import type { Columns } from '../../../schemas/columns.ts';
-import { hasLogprobs } from '../atropos/encode.ts';
+import { hasAdvantages, hasLogprobs } from '../atropos/encode.ts';
 import type { Faults } from '../faults.ts';
 import { noRoomForTools, usesTools } from '../tools.ts';
 import { UNITS } from '../units.ts';
@@ -34,7 +34,7 @@ export const RL_FORMATS = {
     summary: 'Each row is a scored group of replies to one problem, with their `tokens` and `masks`.',
     needs: 'results',
     unit: UNITS.group,
-    options: ['tokenizer', 'maxTokens', 'logprobs', 'feed', 'patience'],
+    options: ['tokenizer', 'maxTokens', 'logprobs', 'stepRewards', 'feed', 'patience'],
     holdsConversations: true,
     holdsReasoningKey: true,
     dialect: 'trl',
@@ -43,7 +43,7 @@ export const RL_FORMATS = {
         `${each('encoded.tokens')} as tokens`,
         `${each('encoded.mask')} as masks`,
         `${each('reward')} as scores`,
-        columns.advantage && `${each('encoded.advantages')} as advantages`,
+        hasAdvantages(columns, options) && `${each('encoded.advantages')} as advantages`,
         hasLogprobs(columns, options) && `${each('encoded.logprobs')} as inference_logprobs`,
         `[${messages('_member.messages')} for _member in _members] as messages`,
       ]
