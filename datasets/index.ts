@@ -5,12 +5,17 @@ const MODULES: Record<string, string> = {
   arithmetic: 'reasoning/arithmetic',
   chat: 'conversation/chat',
   completion: 'likelihood/completion',
+  countdown: 'puzzles/countdown/task',
+  futoshiki: 'puzzles/futoshiki',
   hanabi: 'hanabi/task',
   'hanabi-game': 'hanabi/game-task',
+  kenken: 'puzzles/kenken',
+  'knights-knaves': 'puzzles/knights/task',
   philosophy: 'conversation/philosophy',
   punchline: 'likelihood/punchline',
   qa: 'reasoning/qa',
   style: 'conversation/style',
+  sudoku: 'puzzles/sudoku',
   template: 'template/task',
 };
 

@@ -1,0 +1,81 @@
+import type { Score } from '../../../schemas/score.ts';
+import type { StepJudge } from '../../gym/credit.ts';
+import { MAX_READ, marksAnswer, type Offer, settle } from '../offers.ts';
+import { withoutSuppositions } from '../suppositions.ts';
+import { type Mistake, verdict } from '../verdict.ts';
+import { type Island, roleOf, Tables } from './claims.ts';
+import { type Assertion, assertionReader, ownWords } from './roles.ts';
+import type { Roles } from './work-out.ts';
+
+export const rolesText = (names: string[], roles: Roles): string =>
+  names.flatMap((name, person) => (roles[person] === undefined ? [] : [`${name} is a ${roleOf(roles[person])}`])).join(', ');
+
+interface Assignment extends Offer {
+  roles: Roles;
+  isHedged: boolean;
+}
+
+/** Gathers assertions from the last one back, until everyone has a role, one clashes, or the answer is announced. */
+function assignmentsIn(text: string, assertions: Assertion[], people: number): Assignment[] {
+  const found: Assignment[] = [];
+  for (const { person, isKnight, start, end } of assertions.toReversed()) {
+    let open = found.at(-1);
+    const clashes = open?.roles[person] !== undefined && open.roles[person] !== isKnight;
+    if (!open || clashes || open.size === people || (end <= open.start && marksAnswer(text.slice(end, open.start)))) {
+      open = { roles: new Array(people).fill(undefined), isHedged: false, size: 0, start, end };
+      found.push(open);
+    }
+    if (open.roles[person] === undefined) open.size++;
+    open.roles[person] = isKnight;
+    open.isHedged ||= isKnight === undefined;
+    open.start = start;
+  }
+  return found.reverse();
+}
+
+function mistakeIn({ names, sayings }: Island, { roles, isHedged }: Assignment): Mistake | undefined {
+  if (isHedged) return ['several_answers'];
+  if (roles.includes(undefined)) return ['incomplete', `${names[roles.indexOf(undefined)]} has no role`];
+  const tables = Tables.of(names.length);
+  const world = tables.given(roles);
+  const broken = sayings.find((saying) => (tables.fitting(saying) & world) === 0n);
+  if (!broken) return undefined;
+  const isSwapped = (tables.solutions(sayings) & tables.given(roles.map((role) => !role))) !== 0n;
+  const detail = roles[broken.speaker] ? 'lies as a knight' : 'tells the truth as a knave';
+  return [isSwapped ? 'roles_swapped' : 'constraint_violation', `${names[broken.speaker]} ${detail}`];
+}
+
+/** Checks the roles that a reply stands by against the statements. */
+export function checkRoles(island: Island, reply: string): Score {
+  const { names } = island;
+  const asserted = withoutSuppositions();
+  const lines = reply.slice(-MAX_READ).trimEnd().split('\n').map(ownWords);
+  // A reply that never closes its last case still concludes in its last paragraph.
+  const last = lines.findLastIndex((line) => line === '');
+  const concluded = withoutSuppositions();
+  const text = lines.map((line, index) => (last > 0 && index > last ? concluded(line) : asserted(line))).join('\n');
+  const offers = assignmentsIn(text, assertionReader(names)(text), names.length).slice(-50);
+  const settled = settle(
+    text,
+    offers,
+    (a, b) => a.roles.every((role, person) => role === undefined || role === (b.roles[person] ?? role)) || !(mistakeIn(island, a) ?? mistakeIn(island, b)),
+  );
+  return typeof settled === 'string' ? verdict(null, [settled]) : verdict(rolesText(names, settled.roles), mistakeIn(island, settled));
+}
+
+/** A line is true if a solution agrees with it and the true lines before. Its share is that of the people placed. */
+export function rolesJudge({ names, sayings }: Island): StepJudge {
+  const tables = Tables.of(names.length);
+  const [asserted, read] = [withoutSuppositions(), assertionReader(names)];
+  const placed = new Set<number>();
+  let worlds = tables.solutions(sayings);
+  return (line) => {
+    const assertions = read(asserted(ownWords(line))).filter(({ isKnight }) => isKnight !== undefined);
+    if (assertions.length === 0) return undefined;
+    const left = assertions.reduce((some, { person, isKnight }) => some & tables.role(person, isKnight as boolean), worlds);
+    if (left === 0n) return false;
+    worlds = left;
+    for (const { person } of assertions) placed.add(person);
+    return placed.size / names.length;
+  };
+}
