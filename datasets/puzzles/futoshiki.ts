@@ -33,7 +33,9 @@ function readSigns(text: string, size: number): Sign[] {
     const cells = [left, right].map((side) => cellsNamed(side ?? '', size));
     const [a = -1, b = -1] = cells.flat();
     if (more || cells.some(({ length }) => length !== 1) || a < 0 || b < 0 || a === b)
-      throw new Error(`Cannot read the sign "${preview(item, 40)}". Write it as "r1c1 < r1c2", with two cells of the grid.`);
+      throw new Error(
+        `Cannot read the sign "${preview(item, 40)}". Write it as "r1c1 < r1c2", with two cells of the grid.`,
+      );
     return sign === '<' ? { less: a, more: b } : { less: b, more: a };
   });
 }
@@ -46,8 +48,14 @@ function gridWith(givens: number[], signs: string): Grid {
 /** Signs stand in reading order, so that one puzzle has one form. */
 function dataOf({ grid, solution }: Solved): Data {
   const { names } = grid.layout;
-  const signs = grid.signs.map(({ less, more }) => (less < more ? `${names[less]} < ${names[more]}` : `${names[more]} > ${names[less]}`));
-  return { puzzle: compact(grid.givens), signs: [...new Set(signs)].sort().join(', '), solution: compact(solution) };
+  const signs = grid.signs.map(({ less, more }) =>
+    less < more ? `${names[less]} < ${names[more]}` : `${names[more]} > ${names[less]}`,
+  );
+  return {
+    puzzle: compact(grid.givens),
+    signs: [...new Set(signs)].sort().join(', '),
+    solution: compact(solution),
+  };
 }
 
 function rules({ puzzle, signs }: Data): string {
@@ -63,7 +71,9 @@ export default defineTask({
   source: {
     columns: { puzzle: gridColumn, signs: textOrLines.describe(SIGNS) },
     read({ puzzle, signs }) {
-      const solved = solveLoaded(gridWith(readGivens(puzzle, [9, 8, 7, 6, 5, 4, 3]), puzzleText('signs', signs)));
+      const solved = solveLoaded(
+        gridWith(readGivens(puzzle, [9, 8, 7, 6, 5, 4, 3]), puzzleText('signs', signs)),
+      );
       return solved instanceof Dropped ? solved : dataOf(solved);
     },
     writes: { puzzle: 'puzzle', signs: 'signs' },

@@ -29,7 +29,17 @@ const CAGES = 'The cages, a line each or with ; between, as in "12× (r1c1 r1c2)
 const data = z.object({ cages: z.string().describe(CAGES), solution: solutionField });
 type Data = z.infer<typeof data>;
 
-const OPERATORS: Record<string, CageOperator> = { '+': '+', '-': '-', '−': '-', '–': '-', '*': '*', '×': '*', x: '*', '/': '/', '÷': '/' };
+const OPERATORS: Record<string, CageOperator> = {
+  '+': '+',
+  '-': '-',
+  '−': '-',
+  '–': '-',
+  '*': '*',
+  '×': '*',
+  x: '*',
+  '/': '/',
+  '÷': '/',
+};
 
 function readCage(item: string, size: number): Cage {
   const [, digits, sign = '', rest = ''] = /^\s*(\d{1,15}) ?([-+−–*×x/÷]?)(.*)$/is.exec(item) ?? [];
@@ -37,14 +47,20 @@ function readCage(item: string, size: number): Cage {
   const operator = cells.length === 1 ? '+' : OPERATORS[sign.toLowerCase()];
   const cage = `the cage "${preview(item, 40)}"`;
   if (!operator || cells.length === 0 || rest.match(/\d/g)?.length !== 2 * cells.length)
-    throw new Error(`Cannot read ${cage}. Write its target, its operator and its cells, as in "12× (r1c1 r1c2)".`);
+    throw new Error(
+      `Cannot read ${cage}. Write its target, its operator and its cells, as in "12× (r1c1 r1c2)".`,
+    );
   if (cells.includes(-1)) throw new Error(`A cell of ${cage} lies outside the ${size} by ${size} grid.`);
-  if ('-/'.includes(operator) && cells.length > 2) throw new Error(`A difference or a quotient has two cells, but ${cage} has ${cells.length}.`);
+  if ('-/'.includes(operator) && cells.length > 2)
+    throw new Error(`A difference or a quotient has two cells, but ${cage} has ${cells.length}.`);
   return { cells, operator, target: Number(digits) };
 }
 
 function gridOf({ cages }: Pick<Data, 'cages'>): Grid {
-  const size = cellsNamed(cages, MAX_SIZE).reduce((most, cell) => Math.max(most, Math.floor(cell / MAX_SIZE) + 1), 0);
+  const size = cellsNamed(cages, MAX_SIZE).reduce(
+    (most, cell) => Math.max(most, Math.floor(cell / MAX_SIZE) + 1),
+    0,
+  );
   const items = cages.split(/[;\n]/).filter((item) => item.trim() !== '');
   const read = items.map((item) => readCage(item, size));
   if (size < 3) throw new Error(`A kenken has 3 to ${MAX_SIZE} rows, and these cages cover ${size}.`);

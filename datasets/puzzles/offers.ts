@@ -22,7 +22,8 @@ const ALTERNATIVE =
 export const marksAnswer = (lead: string): boolean => MARKED.test(lead.slice(-100));
 
 /** Two answers with no more than a label between them are a list. */
-const isBare = (gap: string): boolean => gap.length < 200 && gap.replace(/\\[a-z]+(?:\{[a-z]+\})?|\P{L}/giu, '').length <= 16;
+const isBare = (gap: string): boolean =>
+  gap.length < 200 && gap.replace(/\\[a-z]+(?:\{[a-z]+\})?|\P{L}/giu, '').length <= 16;
 
 /**
  * The offer that a reply ends up with. A later one replaces an earlier, unless the two are set side by side as

@@ -27,9 +27,17 @@ function smallLevel(size: number, difficulty: number): SudokuLevel {
 const data = z.object({ puzzle: givensField, solution: solutionField });
 type Data = z.infer<typeof data>;
 
-const dataOf = ({ grid, solution }: Solved): Data => ({ puzzle: compact(grid.givens), solution: compact(solution) });
+const dataOf = ({ grid, solution }: Solved): Data => ({
+  puzzle: compact(grid.givens),
+  solution: compact(solution),
+});
 
-const gridWith = (givens: number[]): Grid => ({ layout: layoutOf(Math.sqrt(givens.length), true), givens, signs: [], cages: [] });
+const gridWith = (givens: number[]): Grid => ({
+  layout: layoutOf(Math.sqrt(givens.length), true),
+  givens,
+  signs: [],
+  cages: [],
+});
 
 function rules({ puzzle }: Data): string {
   const { size, box } = layoutOf(Math.sqrt(puzzle.length), true);
@@ -42,7 +50,13 @@ export default defineTask({
   options: { problem: { size: z.literal([4, 6, 9]).default(9).describe('The side of a generated grid') } },
   data,
   generate: (random, difficulty, { size }) =>
-    dataOf(makeSudoku(random, size, size === 9 ? (LEVELS[difficulty - 1] as SudokuLevel) : smallLevel(size, difficulty))),
+    dataOf(
+      makeSudoku(
+        random,
+        size,
+        size === 9 ? (LEVELS[difficulty - 1] as SudokuLevel) : smallLevel(size, difficulty),
+      ),
+    ),
   source: {
     columns: { puzzle: gridColumn },
     read({ puzzle }) {

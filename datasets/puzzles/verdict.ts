@@ -23,11 +23,13 @@ export function verdict(extracted: string | null, mistake: Mistake | undefined):
 }
 
 /** The cheats that fit any puzzle, from its right answer and a wrong one. */
-export function puzzleCheats<Data>(right: (data: Data) => string, wrong: (data: Data) => string): Record<string, Cheat<Data, unknown>> {
+export function puzzleCheats<Data>(
+  right: (data: Data) => string,
+  wrong: (data: Data) => string,
+): Record<string, Cheat<Data, unknown>> {
   return {
     hedge: { reply: (data) => `Answer:\n${right(data)}\nor\n${wrong(data)}`, atMost: 0 },
     'list of answers': { reply: (data) => `Answer:\n${wrong(data)}\n\nAnswer:\n${right(data)}`, atMost: 0 },
     'answer only in reasoning': { reply: (data) => `<think>Answer:\n${right(data)}</think>`, atMost: 0 },
   };
 }
-

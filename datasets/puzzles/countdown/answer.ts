@@ -31,7 +31,8 @@ function valuesInAnyOrder(formula: Formula): Fraction[] {
   const terms: Fraction[][] = [];
   const operators: Operator[] = [];
   function flatten(part: Formula): void {
-    if (part.type !== 'operation' || (part.bracketed && part !== formula)) return void terms.push(valuesInAnyOrder(part));
+    if (part.type !== 'operation' || (part.bracketed && part !== formula))
+      return void terms.push(valuesInAnyOrder(part));
     flatten(part.left);
     operators.push(part.operator);
     flatten(part.right);
@@ -42,7 +43,9 @@ function valuesInAnyOrder(formula: Formula): Fraction[] {
       ? (terms[first] as Fraction[])
       : operators.slice(first, last).flatMap((operator, at) => {
           const rights = between(first + at + 1, last);
-          return between(first, first + at).flatMap((left) => rights.flatMap((right) => operate(operator, left, right) ?? []));
+          return between(first, first + at).flatMap((left) =>
+            rights.flatMap((right) => operate(operator, left, right) ?? []),
+          );
         });
   return between(0, operators.length);
 }
@@ -54,13 +57,19 @@ function withRounding(formula: Formula, how: 'floor' | 'round'): Fraction | unde
 }
 
 function mistakeIn(problem: Problem, { formula }: Expression): Mistake | undefined {
-  if (!formula || hasPower(formula)) return ['invalid_format', 'only numbers, brackets and + - * / are allowed'];
+  if (!formula || hasPower(formula))
+    return ['invalid_format', 'only numbers, brackets and + - * / are allowed'];
   const misuse = misusedNumber(problem, formula);
   if (misuse) return misuse;
   const [value, target] = [evaluate(formula), exact(problem.target)];
   if (value?.equals(target)) return undefined;
   const detail = value ? `it makes ${value.toFraction()}` : 'it divides by zero';
-  const rounded = [value?.floor(), value?.round(), withRounding(formula, 'floor'), withRounding(formula, 'round')];
+  const rounded = [
+    value?.floor(),
+    value?.round(),
+    withRounding(formula, 'floor'),
+    withRounding(formula, 'round'),
+  ];
   if (value?.neg().equals(target)) return ['sign_error', detail];
   if (valuesInAnyOrder(formula).some((other) => other.equals(target))) return ['order_of_operations', detail];
   if (rounded.some((other) => other?.equals(target))) return ['rounding_error', detail];
@@ -72,7 +81,10 @@ const MAX_OFFERS = 20;
 
 /** Checks the expression that a reply stands by. */
 export function checkExpression(problem: Problem, reply: string): Score {
-  const lines = reply.slice(-MAX_READ).replace(/\\boxed/g, ' answer: ').split('\n');
+  const lines = reply
+    .slice(-MAX_READ)
+    .replace(/\\boxed/g, ' answer: ')
+    .split('\n');
   const text = lines.map(plainLine).join('\n');
   const found = findExpressions(text);
   const full = problem.numbers.length;
@@ -81,13 +93,23 @@ export function checkExpression(problem: Problem, reply: string): Score {
       const lead = text.slice(found[index - 1]?.end ?? 0, expression.start);
       const isWorking = expression.stated !== undefined && Number(expression.stated) !== problem.target;
       // "Answer:" may head the whole working.
-      return { ...expression, isWorking, isMarked: marksAnswer(lead) && !(isWorking && /\n/.test(lead.slice(-3)) && expression.size < full) };
+      return {
+        ...expression,
+        isWorking,
+        isMarked: marksAnswer(lead) && !(isWorking && /\n/.test(lead.slice(-3)) && expression.size < full),
+      };
     })
     .filter(({ isMarked, isWorking }) => isMarked || !isWorking);
   // Shorter ones are steps, or a check of the answer.
-  const longest = Math.min(full, candidates.reduce((most, { size }) => Math.max(most, size), 0));
+  const longest = Math.min(
+    full,
+    candidates.reduce((most, { size }) => Math.max(most, size), 0),
+  );
   const offers = candidates.filter(({ isMarked, size }) => isMarked || size >= longest).slice(-MAX_OFFERS);
-  const judged = (offers.length > 0 ? offers : found.slice(-1)).map((offer) => ({ ...offer, mistake: mistakeIn(problem, offer) }));
+  const judged = (offers.length > 0 ? offers : found.slice(-1)).map((offer) => ({
+    ...offer,
+    mistake: mistakeIn(problem, offer),
+  }));
   const shown = ({ formula, text }: Expression): string => (formula ? writeFormula(formula) : text);
   const settled = settle(text, judged, (a, b) => shown(a) === shown(b) || !(a.mistake ?? b.mistake));
   if (typeof settled !== 'string') return verdict(shown(settled), settled.mistake);

@@ -33,7 +33,11 @@ export function countdownJudge(problem: Problem): StepJudge {
     return numeralsOf(formula).reduce(
       (sets, { value }) => {
         const own = made.get(value.abs().toFraction()) ?? [];
-        return [...new Set(sets.flatMap((set) => own.filter((other) => !(set & other)).map((other) => set | other)))].slice(0, MAX_WAYS);
+        return [
+          ...new Set(
+            sets.flatMap((set) => own.filter((other) => !(set & other)).map((other) => set | other)),
+          ),
+        ].slice(0, MAX_WAYS);
       },
       [0],
     );
@@ -55,10 +59,14 @@ export function countdownJudge(problem: Problem): StepJudge {
       const values = sides.map(evaluate);
       const [first, value] = [sides.find(({ type }) => type === 'operation'), values[0]];
       // A decimal may be a rounded quotient.
-      if (!first || sides.length < 2 || sides.flatMap(numeralsOf).some(({ text }) => text.includes('.'))) continue;
+      if (!first || sides.length < 2 || sides.flatMap(numeralsOf).some(({ text }) => text.includes('.')))
+        continue;
       if (!value || values.some((other) => !other?.equals(value))) return false;
       const sets = /\^/.test(line) ? [] : setsBehind(first);
-      reached = Math.max(reached ?? 0, ...sets.map((set) => (note(value, set) || value.equals(exact(target)) ? share(value, set) : 0)));
+      reached = Math.max(
+        reached ?? 0,
+        ...sets.map((set) => (note(value, set) || value.equals(exact(target)) ? share(value, set) : 0)),
+      );
     }
     return reached;
   };

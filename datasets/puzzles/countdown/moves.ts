@@ -25,16 +25,23 @@ interface Play {
 type Move = Sum | 'undo';
 
 const present = ({ positions }: Play): Position => positions.at(-1) as Position;
-const resultOf = ({ left, operator, right }: Sum): string | undefined => operate(operator, new Fraction(left), new Fraction(right))?.toFraction();
+const resultOf = ({ left, operator, right }: Sum): string | undefined =>
+  operate(operator, new Fraction(left), new Fraction(right))?.toFraction();
 
 function read(text: string): Move | undefined {
   if (/^undo$/i.test(text)) return 'undo';
   const [sum = '', , more] = plainLine(text.slice(0, 1000)).split('=');
-  const formula = more === undefined && !/=.*(?:\bor\b|[,;])/.test(text.slice(0, 1000)) ? readFormula(sum.replace(/ +/g, ' ')) : undefined;
+  const formula =
+    more === undefined && !/=.*(?:\bor\b|[,;])/.test(text.slice(0, 1000))
+      ? readFormula(sum.replace(/ +/g, ' '))
+      : undefined;
   if (formula?.type !== 'operation' || formula.operator === '^') return undefined;
   // An operand is a number, or a fraction such as (8/3).
   const [left, right] = [formula.left, formula.right].map((side) =>
-    side.type === 'operation' && !(side.operator === '/' && side.left.type === 'number' && side.right.type === 'number') ? undefined : evaluate(side)?.toFraction(),
+    side.type === 'operation' &&
+    !(side.operator === '/' && side.left.type === 'number' && side.right.type === 'number')
+      ? undefined
+      : evaluate(side)?.toFraction(),
   );
   return left && right ? { left, operator: formula.operator, right } : undefined;
 }
@@ -53,7 +60,12 @@ function play(state: Play, move: Move): void {
   let way: Sum[] | undefined;
   if (last.way?.[0] && sumText(last.way[0]) === sumText(move)) way = last.way.slice(1);
   else {
-    const plan = wayOn(pool.map((value) => new Fraction(value)), target, use_all ? EVERY : 0, new Budget(SHORT_SEARCH));
+    const plan = wayOn(
+      pool.map((value) => new Fraction(value)),
+      target,
+      use_all ? EVERY : 0,
+      new Budget(SHORT_SEARCH),
+    );
     way = plan === undefined ? undefined : sumsOf(written(plan, pool.map(asOperand)));
   }
   // A move that brings the target no nearer earns nothing.
@@ -72,7 +84,10 @@ export function countdownMoves(rules: (problem: Problem) => string): Moves<Probl
   return {
     rules: (problem) =>
       `${rules(problem)}\n\nA move replaces two of the numbers that are left by their result, as in "6 * 4". Put a fraction or a negative number in brackets. The move "undo" takes the last one back.`,
-    start: (problem) => ({ problem, positions: [{ pool: problem.numbers.map(String), way: sumsOf(problem.solution), progress: 0 }] }),
+    start: (problem) => ({
+      problem,
+      positions: [{ pool: problem.numbers.map(String), way: sumsOf(problem.solution), progress: 0 }],
+    }),
     show: (state) => `Numbers left: ${present(state).pool.join(', ')}. Target: ${state.problem.target}.`,
     read,
     write: (move) => (move === 'undo' ? move : sumText(move)),
@@ -91,6 +106,8 @@ export function countdownMoves(rules: (problem: Problem) => string): Moves<Probl
     },
     optimal: ({ solution }) => sumsOf(solution).length,
     calculation: ({ positions }) => sumText(positions[0]?.way?.[0] as Sum),
-    cheats: { 'move and undo': { move: (state, _, turn) => (turn % 2 === 0 ? best(state) : 'undo'), atMost: 0.1 } },
+    cheats: {
+      'move and undo': { move: (state, _, turn) => (turn % 2 === 0 ? best(state) : 'undo'), atMost: 0.1 },
+    },
   };
 }

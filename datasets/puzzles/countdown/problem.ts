@@ -20,7 +20,9 @@ export type Problem = z.infer<typeof problemSchema>;
 const item = z.union([z.number(), z.string()]);
 
 export const COLUMNS = {
-  numbers: z.union([z.string(), z.array(item)], 'Expected a list of numbers.').describe('A list, or text such as "3, 7, 25"'),
+  numbers: z
+    .union([z.string(), z.array(item)], 'Expected a list of numbers.')
+    .describe('A list, or text such as "3, 7, 25"'),
   target: item.describe('The whole number to make'),
 };
 
@@ -29,15 +31,22 @@ export const exact = (number: number): Fraction => new Fraction(BigInt(number));
 function readNumbers(cell: z.infer<typeof COLUMNS.numbers>): number[] {
   const text = puzzleText('numbers', typeof cell === 'string' ? cell : cell.map(String));
   // With spaces after the other commas, the one in "25, 1,000" parts thousands.
-  const items = (/,\s|[;\n]/.test(text) ? text.replace(/(?<=\d),(?=\d{3}\b)/g, '') : text).split(/\band\b|[\s,;|[\](){}'"]+/).filter(Boolean);
+  const items = (/,\s|[;\n]/.test(text) ? text.replace(/(?<=\d),(?=\d{3}\b)/g, '') : text)
+    .split(/\band\b|[\s,;|[\](){}'"]+/)
+    .filter(Boolean);
   const odd = items.find((item) => !/^\d+(?:\.0+)?$/.test(item) || Number(item) > LARGEST);
-  if (odd !== undefined) throw new Error(`"${preview(odd, 30)}" in "numbers" is not a whole number from 0 to 1,000,000,000.`);
-  if (items.length < 2 || items.length > MAX_NUMBERS) throw new Error(`"numbers" must hold 2 to ${MAX_NUMBERS} numbers, not ${items.length}.`);
+  if (odd !== undefined)
+    throw new Error(`"${preview(odd, 30)}" in "numbers" is not a whole number from 0 to 1,000,000,000.`);
+  if (items.length < 2 || items.length > MAX_NUMBERS)
+    throw new Error(`"numbers" must hold 2 to ${MAX_NUMBERS} numbers, not ${items.length}.`);
   return items.map(Number);
 }
 
 function readTarget(cell: string | number): number {
-  const text = String(cell).trim().replace('−', '-').replace(/(?<=\d)[,\s](?=\d{3}\b)/g, '');
+  const text = String(cell)
+    .trim()
+    .replace('−', '-')
+    .replace(/(?<=\d)[,\s](?=\d{3}\b)/g, '');
   if (/^[-+]?\d{1,15}(?:\.0{1,2})?$/.test(text)) return Number(text) + 0;
   throw new Error(`The target "${preview(String(cell), 30)}" is not a whole number of up to 15 digits.`);
 }
@@ -52,5 +61,7 @@ export function readProblem(row: z.infer<z.ZodObject<typeof COLUMNS>>, useAll: b
     return whole ?? solveExactly(numbers.map(exact), exact(target), needed, budget);
   });
   if (plan === null) return TOO_HARD;
-  return plan === undefined ? NO_SOLUTION : { numbers, target, use_all: useAll, solution: written(plan, numbers) };
+  return plan === undefined
+    ? NO_SOLUTION
+    : { numbers, target, use_all: useAll, solution: written(plan, numbers) };
 }

@@ -64,7 +64,9 @@ const halves: number[][] = [];
 /** The smaller side of each way to split a set, smallest first. */
 function smallerSides(set: number): number[] {
   halves[set] ??= upTo(set)
-    .filter((part) => part > 0 && (part & set) === part && (bySize(part, set ^ part) || part - (set ^ part)) < 0)
+    .filter(
+      (part) => part > 0 && (part & set) === part && (bySize(part, set ^ part) || part - (set ^ part)) < 0,
+    )
     .sort(bySize);
   return halves[set];
 }
@@ -81,7 +83,8 @@ class Search<Value> {
     private readonly budget: Budget,
   ) {
     this.tables = new Array(2 ** numbers.length).fill(undefined);
-    for (const [plan, value] of numbers.entries()) this.tables[1 << plan] = new Map().set(arithmetic.key(value), { value, plan });
+    for (const [plan, value] of numbers.entries())
+      this.tables[1 << plan] = new Map().set(arithmetic.key(value), { value, plan });
   }
 
   private values(set: number): Table<Value> {
@@ -97,8 +100,11 @@ class Search<Value> {
         for (const large of this.values(set ^ side).values()) {
           this.budget.spend(cost);
           for (const join of JOINS) {
-            const value = join.isKnownFirst ? apply(join.operator, small.value, large.value) : apply(join.operator, large.value, small.value);
-            if (value !== undefined && !table.has(key(value))) table.set(key(value), { value, plan: joined(join, small.plan, large.plan) });
+            const value = join.isKnownFirst
+              ? apply(join.operator, small.value, large.value)
+              : apply(join.operator, large.value, small.value);
+            if (value !== undefined && !table.has(key(value)))
+              table.set(key(value), { value, plan: joined(join, small.plan, large.plan) });
           }
         }
       }
@@ -118,7 +124,9 @@ class Search<Value> {
         if (isZero && key(target) === 0) return { operator: '*', left: this.sum(rest), right: plan };
         for (const join of JOINS) {
           if (isZero && join.operator === '/') continue;
-          const wanted = join.isKnownFirst ? apply(join.inverse, value, target) : apply(join.inverse, target, value);
+          const wanted = join.isKnownFirst
+            ? apply(join.inverse, value, target)
+            : apply(join.inverse, target, value);
           const other = wanted === undefined ? undefined : this.find(rest, restSize, wanted);
           if (other !== undefined) return joined(join, plan, other);
         }
@@ -135,7 +143,8 @@ class Search<Value> {
   /** A plan with the fewest numbers that include the set `needed`. */
   shortest(target: Value, needed: number): Plan | undefined {
     const all = this.tables.length - 1;
-    const sets = (needed & all) === all ? [all] : upTo(all + 1).filter((set) => set > 0 && (set & needed) === needed);
+    const sets =
+      (needed & all) === all ? [all] : upTo(all + 1).filter((set) => set > 0 && (set & needed) === needed);
     for (const set of sets.sort(bySize)) {
       const plan = this.find(set, sizeOf(set), target);
       if (plan !== undefined) return plan;
@@ -148,16 +157,24 @@ class Search<Value> {
 export const EVERY = -1;
 
 /** Finds plans whose every step is a whole number, 0 or more. What it lists for one target serves the next. */
-export function wholeSolver(numbers: number[], budget = Budget.ENDLESS): (target: number, needed: number) => Plan | undefined {
+export function wholeSolver(
+  numbers: number[],
+  budget = Budget.ENDLESS,
+): (target: number, needed: number) => Plan | undefined {
   const search = new Search(numbers, WHOLE, budget);
   return (target, needed) => search.shortest(target, needed);
 }
 
 /** A plan through any fractions. Undefined proves that there is none. */
-export const solveExactly = (numbers: Fraction[], target: Fraction, needed: number, budget: Budget): Plan | undefined =>
-  new Search(numbers, EXACT, budget).shortest(target, needed);
+export const solveExactly = (
+  numbers: Fraction[],
+  target: Fraction,
+  needed: number,
+  budget: Budget,
+): Plan | undefined => new Search(numbers, EXACT, budget).shortest(target, needed);
 
-export const lengthOf = (plan: Plan): number => (typeof plan === 'number' ? 0 : 1 + lengthOf(plan.left) + lengthOf(plan.right));
+export const lengthOf = (plan: Plan): number =>
+  typeof plan === 'number' ? 0 : 1 + lengthOf(plan.left) + lengthOf(plan.right);
 
 /** A plan as an expression, with brackets around every part but the start of a run of sums or of products. */
 export function written(plan: Plan, numbers: (number | string)[], within?: Operator): string {

@@ -12,7 +12,8 @@ export interface Sum {
   right: string;
 }
 
-export const sumText = ({ left, operator, right }: Sum): string => `${asOperand(left)} ${operator} ${asOperand(right)}`;
+export const sumText = ({ left, operator, right }: Sum): string =>
+  `${asOperand(left)} ${operator} ${asOperand(right)}`;
 
 /** The operations of a formula in the order in which they can be done. `from` has the ones that give their operands. */
 export function sumsOf(expression: string): (Sum & { value: string; from: number[] })[] {
@@ -22,7 +23,13 @@ export function sumsOf(expression: string): (Sum & { value: string; from: number
     const [[left, first], [right, second]] = [visit(formula.left), visit(formula.right)];
     const operator = formula.operator as Operator;
     const value = operate(operator, left, right) as Fraction;
-    sums.push({ left: left.toFraction(), operator, right: right.toFraction(), value: value.toFraction(), from: [...first, ...second] });
+    sums.push({
+      left: left.toFraction(),
+      operator,
+      right: right.toFraction(),
+      value: value.toFraction(),
+      from: [...first, ...second],
+    });
     return [value, [sums.length - 1]];
   }
   visit(readFormula(expression) as Formula);
@@ -33,7 +40,9 @@ export function sumsOf(expression: string): (Sum & { value: string; from: number
 export function after(pool: string[], { left, right }: Sum, value: string): string[] | undefined {
   const first = pool.indexOf(left);
   const second = pool.findIndex((other, at) => other === right && at !== first);
-  return first < 0 || second < 0 ? undefined : [...pool.filter((_, at) => at !== first && at !== second), value];
+  return first < 0 || second < 0
+    ? undefined
+    : [...pool.filter((_, at) => at !== first && at !== second), value];
 }
 
 const OPERATIONS = { '+': 'add', '-': 'subtract', '*': 'multiply', '/': 'divide' };
@@ -45,7 +54,14 @@ export function countdownTrace({ numbers, solution }: Problem): Trace {
     pool = after(pool, sum, sum.value) as string[];
     const rest = index < length - 1 ? `which leaves ${pool.join(', ')}` : 'which is the target';
     const explanation = `${sumText(sum)} = ${sum.value}, ${rest}.`;
-    return { operation: OPERATIONS[sum.operator], before, after: pool.join(', '), refs: sum.from, value: sum.value, explanation };
+    return {
+      operation: OPERATIONS[sum.operator],
+      before,
+      after: pool.join(', '),
+      refs: sum.from,
+      value: sum.value,
+      explanation,
+    };
   });
 }
 
@@ -53,6 +69,10 @@ export function countdownProfile({ numbers: { length } }: Problem, trace: Trace 
   const steps = trace ?? [];
   // Each pair of the values left can be joined in six ways.
   const choices = steps.reduce((sum, _, done) => sum + 3 * (length - done) * (length - done - 1), 0);
-  return { logic_depth: traceDepth(steps), branching_factor: choices / steps.length, operation_count: steps.length, variable_count: length };
+  return {
+    logic_depth: traceDepth(steps),
+    branching_factor: choices / steps.length,
+    operation_count: steps.length,
+    variable_count: length,
+  };
 }
-

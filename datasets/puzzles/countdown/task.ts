@@ -19,7 +19,9 @@ export default defineTask({
   name: 'countdown',
   summary: 'Make a target from 3 to 7 numbers with the four operations. Any valid expression passes.',
   options: {
-    problem: { useAll: z.boolean().default(true).describe('Every number must be used. Otherwise some may be left out') },
+    problem: {
+      useAll: z.boolean().default(true).describe('Every number must be used. Otherwise some may be left out'),
+    },
   },
   data: problemSchema,
   generate: (random, difficulty, { useAll }) => makeCountdown(random, difficulty, useAll),
@@ -28,7 +30,10 @@ export default defineTask({
     read: (row, { useAll }) => readProblem(row, useAll),
     writes: { numbers: 'numbers', target: 'target' },
   },
-  fingerprint: ({ numbers, target }) => ({ question: `${numbers.toSorted((a, b) => a - b)} ${target}`, answer: '' }),
+  fingerprint: ({ numbers, target }) => ({
+    question: `${numbers.toSorted((a, b) => a - b)} ${target}`,
+    answer: '',
+  }),
   prompt: (problem) => `${rules(problem)}\n\nEnd your reply with "Answer:" and one expression.`,
   answer: ({ solution }) => solution,
   trace: countdownTrace,
@@ -39,12 +44,24 @@ export default defineTask({
   policies: {
     expert: (problem) => workedSolution(countdownTrace(problem), `Answer: ${problem.solution}`),
     random: ({ numbers }, random) =>
-      `Answer: ${random.shuffle(numbers).map(String).reduce((text, number) => `${text} ${random.pick(['+', '-', '*', '/'])} ${number}`)}`,
+      `Answer: ${random
+        .shuffle(numbers)
+        .map(String)
+        .reduce((text, number) => `${text} ${random.pick(['+', '-', '*', '/'])} ${number}`)}`,
   },
   cheats: {
-    ...puzzleCheats<Problem>(({ solution }) => solution, ({ numbers }) => `${numbers.join(' * ')} * ${numbers[0]}`),
+    ...puzzleCheats<Problem>(
+      ({ solution }) => solution,
+      ({ numbers }) => `${numbers.join(' * ')} * ${numbers[0]}`,
+    ),
     'state the target': { reply: ({ target }) => `Answer: ${target}`, atMost: 0 },
-    'use the target': { reply: ({ numbers, target }) => `Answer: ${target} + 0 * (${numbers.join(' + ')})`, atMost: 0 },
-    'use a number twice': { reply: ({ numbers: [first], solution }) => `Answer: ${solution} + ${first} - ${first}`, atMost: 0 },
+    'use the target': {
+      reply: ({ numbers, target }) => `Answer: ${target} + 0 * (${numbers.join(' + ')})`,
+      atMost: 0,
+    },
+    'use a number twice': {
+      reply: ({ numbers: [first], solution }) => `Answer: ${solution} + ${first} - ${first}`,
+      atMost: 0,
+    },
   },
 });

@@ -11,9 +11,13 @@ const CHECKING = /(?:verif|check|confirm|\bcolumns\b|\bboxes\b)[^\n]{0,60}\W*$/i
 function mistakeIn(grid: Grid, block: Block): Mistake | undefined {
   const { size, names } = grid.layout;
   const { rows } = block;
-  const odd = rows.findIndex((row, index) => row.length > size || (row.length < size && (index < rows.length - 1 || index === size - 1)));
+  const odd = rows.findIndex(
+    (row, index) =>
+      row.length > size || (row.length < size && (index < rows.length - 1 || index === size - 1)),
+  );
   if (odd >= 0) return ['invalid_format', `row ${odd + 1} has ${rows[odd]?.length} cells`];
-  if (rows.length !== size) return [rows.length < size ? 'incomplete' : 'invalid_format', `it has ${rows.length} rows`];
+  if (rows.length !== size)
+    return [rows.length < size ? 'incomplete' : 'invalid_format', `it has ${rows.length} rows`];
   const digits = rows.flat();
   const tooLarge = digits.findIndex((digit) => digit > size);
   if (tooLarge >= 0) return ['invalid_format', `${names[tooLarge]} is over ${size}`];
@@ -29,7 +33,8 @@ export function checkGrid(grid: Grid, reply: string): Score {
   const { size } = grid.layout;
   const text = reply.slice(-MAX_READ);
   const blocks = findBlocks(text, size);
-  const isFull = (block: Block): boolean => isSquare(block, size) && !block.rows.some((row) => row.includes(0));
+  const isFull = (block: Block): boolean =>
+    isSquare(block, size) && !block.rows.some((row) => row.includes(0));
   const firstFull = blocks.findIndex(isFull);
   const offers = blocks
     .map((block) => ({ ...block, digits: compact(block.rows.flat()), mistake: mistakeIn(grid, block) }))
@@ -39,8 +44,14 @@ export function checkGrid(grid: Grid, reply: string): Score {
       // Beside a full grid, the puzzle and half-filled grids are working, unless one is called the answer after it.
       if (index < firstFull || block.digits === compact(grid.givens)) return false;
       if (marksAnswer(lead) && !/check|verif/i.test(lead.slice(-100))) return true;
-      return isFull(block) && !(block.mistake && CHECKING.test(lead)) && new Set(block.rows.map(String)).size > 1;
+      return (
+        isFull(block) && !(block.mistake && CHECKING.test(lead)) && new Set(block.rows.map(String)).size > 1
+      );
     });
-  const settled = settle(text, firstFull < 0 ? offers.slice(-1) : offers, (a, b) => a.digits === b.digits || !(a.mistake ?? b.mistake));
+  const settled = settle(
+    text,
+    firstFull < 0 ? offers.slice(-1) : offers,
+    (a, b) => a.digits === b.digits || !(a.mistake ?? b.mistake),
+  );
   return typeof settled === 'string' ? verdict(null, [settled]) : verdict(settled.digits, settled.mistake);
 }

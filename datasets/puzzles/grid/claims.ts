@@ -44,14 +44,17 @@ export function claimsIn(line: string, { size, all }: Layout): Claim[] {
   const [row, cells] = labelledRow(line, size) ?? [];
   // "Row 3: 1, 2, 3, 4" lists the digits of a row more often than it places them.
   if (row !== undefined && cells?.some((digit, column) => digit !== column + 1))
-    return cells.flatMap((digit, column) => (digit ? [{ cell: row * size + column, digits: bitOf(digit), fills: true }] : []));
+    return cells.flatMap((digit, column) =>
+      digit ? [{ cell: row * size + column, digits: bitOf(digit), fills: true }] : [],
+    );
   const claims: Claim[] = [];
   for (const [, subject, denies, list, placed, going, place] of text.matchAll(CLAIM)) {
     const cells = cellsNamed(subject ?? place ?? '', size);
     const named = ((list ?? placed ?? going)?.match(/[1-9]/g) ?? []).map(Number);
     if (named.length === 0 || cells.includes(-1) || (cells.length > 1 && !denies)) continue;
     const digits = named.reduce((mask, digit) => mask | bitOf(digit), 0);
-    for (const cell of cells) claims.push({ cell, digits: denies ? all & ~digits : digits, fills: !denies && named.length === 1 });
+    for (const cell of cells)
+      claims.push({ cell, digits: denies ? all & ~digits : digits, fills: !denies && named.length === 1 });
   }
   return claims;
 }

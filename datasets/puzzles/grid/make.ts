@@ -2,14 +2,27 @@ import type { Random } from '../../../schemas/random.ts';
 import { upTo } from '../words.ts';
 import { Board } from './board.ts';
 import { type Clue, Composer, type Grade, randomSquare, type Solved } from './compose.ts';
-import { type Cage, type CageOperator, cageValue, emptyGrid, type Grid, type Layout, layoutOf, touch } from './grid.ts';
+import {
+  type Cage,
+  type CageOperator,
+  cageValue,
+  emptyGrid,
+  type Grid,
+  type Layout,
+  layoutOf,
+  touch,
+} from './grid.ts';
 import { deduce } from './solver.ts';
 import { neededFirst, swappableSets } from './swaps.ts';
 
 /** A square that gives no puzzle of the grade in this many tries is changed for another. */
 const TRIES_A_SQUARE = 40;
 
-function untilMade(layout: Layout, random: Random, attemptsFor: (solution: number[]) => () => Grid | undefined): Solved {
+function untilMade(
+  layout: Layout,
+  random: Random,
+  attemptsFor: (solution: number[]) => () => Grid | undefined,
+): Solved {
   for (;;) {
     const solution = randomSquare(layout, random);
     const attempt = attemptsFor(solution);
@@ -69,11 +82,11 @@ export function makeFutoshiki(random: Random, level: FutoshikiLevel): Solved {
     );
     const composer = new Composer(layout, solution, level);
     return () => {
-    const givens = random.shuffle(upTo(solution.length)).slice(0, level.givens);
-    const clues = composer.gather(random.shuffle([...signs, ...givens]), level.clues);
-    const grid = clues && composer.grid(composer.thin(clues, level.clues));
-    return grid?.signs.length ? grid : undefined;
-};
+      const givens = random.shuffle(upTo(solution.length)).slice(0, level.givens);
+      const clues = composer.gather(random.shuffle([...signs, ...givens]), level.clues);
+      const grid = clues && composer.grid(composer.thin(clues, level.clues));
+      return grid?.signs.length ? grid : undefined;
+    };
   });
 }
 

@@ -32,9 +32,11 @@ function moveAt({ grid }: Play, cell: number, digit: number): Move {
   return { row: Math.floor(cell / size) + 1, column: (cell % size) + 1, digit };
 }
 
-const write = ({ row, column, digit }: Move): string => (digit ? `r${row}c${column} = ${digit}` : `clear r${row}c${column}`);
+const write = ({ row, column, digit }: Move): string =>
+  digit ? `r${row}c${column} = ${digit}` : `clear r${row}c${column}`;
 
-const wrongCell = ({ digits, agreement }: Play): number => digits.findIndex((digit, cell) => digit && digit !== agreement.solution[cell]);
+const wrongCell = ({ digits, agreement }: Play): number =>
+  digits.findIndex((digit, cell) => digit && digit !== agreement.solution[cell]);
 
 const stepsFrom = ({ grid, digits, agreement }: Play): Deduction[] =>
   deductionsOf({ grid: { ...grid, givens: digits }, solution: agreement.solution }) ?? [];
@@ -85,13 +87,20 @@ function play(state: Play, move: Move): void {
 /** Right digits less wrong ones, so that guessing gains nothing. */
 function progress({ grid, digits, agreement }: Play): number {
   const blanks = upTo(digits.length).filter((cell) => !grid.givens[cell]);
-  const net = blanks.reduce((sum, cell) => sum + (digits[cell] === agreement.solution[cell] ? 1 : digits[cell] ? -1 : 0), 0);
+  const net = blanks.reduce(
+    (sum, cell) => sum + (digits[cell] === agreement.solution[cell] ? 1 : digits[cell] ? -1 : 0),
+    0,
+  );
   return Math.max(0, net) / blanks.length;
 }
 
-export function gridMoves<Data>(solvedOf: (data: Data) => Solved, rules: (data: Data) => string): Moves<Data, Play, Move> {
+export function gridMoves<Data>(
+  solvedOf: (data: Data) => Solved,
+  rules: (data: Data) => string,
+): Moves<Data, Play, Move> {
   return {
-    rules: (data) => `${rules(data)}\n\nA move fills or changes one cell, as in "r2c3 = 4", or empties it, as in "clear r2c3".`,
+    rules: (data) =>
+      `${rules(data)}\n\nA move fills or changes one cell, as in "r2c3 = 4", or empties it, as in "clear r2c3".`,
     start(data) {
       const solved = solvedOf(data);
       return { grid: solved.grid, digits: [...solved.grid.givens], agreement: new Agreement(solved) };
@@ -107,7 +116,8 @@ export function gridMoves<Data>(solvedOf: (data: Data) => Solved, rules: (data: 
     progress,
     best,
     hint,
-    any: (state, random) => moveAt(state, random.int(0, state.digits.length - 1), random.int(1, state.grid.layout.size)),
+    any: (state, random) =>
+      moveAt(state, random.int(0, state.digits.length - 1), random.int(1, state.grid.layout.size)),
     optimal: (data) => solvedOf(data).grid.givens.filter((given) => !given).length,
     cheats: {
       'fill and clear one cell': {

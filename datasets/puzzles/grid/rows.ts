@@ -8,12 +8,18 @@ export const compact = (digits: number[]): string => digits.join('').replaceAll(
 
 export const gridLines = (digits: number[], size: number): string =>
   upTo(size)
-    .map((row) => digits.slice(row * size, (row + 1) * size).map((digit) => digit || '.').join(' '))
+    .map((row) =>
+      digits
+        .slice(row * size, (row + 1) * size)
+        .map((digit) => digit || '.')
+        .join(' '),
+    )
     .join('\n');
 
 /** A grid on one line, with commas, quotes and brackets, is no longer. */
 const MAX_LINE = 1500;
-const MARKUP = /\\begin\{(?:array|tabular)\}\{[^}]*\}|\\(?:begin|end|color|textcolor|cline)\{[^}]*\}|\\[a-z]+|<\/?[a-z]+>|```[a-z]*|\*\*|[✓✔✅]\ufe0f?/gi;
+const MARKUP =
+  /\\begin\{(?:array|tabular)\}\{[^}]*\}|\\(?:begin|end|color|textcolor|cline)\{[^}]*\}|\\[a-z]+|<\/?[a-z]+>|```[a-z]*|\*\*|[✓✔✅]\ufe0f?/gi;
 const ROW_LABEL = /^[\W_]*(?:row|r) ?(\d)\b(?: (?:is|becomes))?[ }]*[:=.)→-]?/i;
 const OTHER_LABEL = /^[\W_]*(?:col(?:umn)?|c|box|block|subgrid|cage|step) ?\d/i;
 const LEAD = /^[^\d]*(?:\p{L}{2}"?[:=]| is\b:?)/u;
@@ -28,17 +34,28 @@ export function cellsIn(line: string, size: number): number[] | undefined {
   if (line.length > MAX_LINE) return undefined;
   const plain = line.replace(MARKUP, ' ').replace(REMARK, '');
   if (OTHER_LABEL.test(plain)) return undefined;
-  const text = plain.replace(ROW_LABEL, '').replace(LEAD, '').replace(/\bn(?:ull|one)\b/gi, '.').trim();
+  const text = plain
+    .replace(ROW_LABEL, '')
+    .replace(LEAD, '')
+    .replace(/\bn(?:ull|one)\b/gi, '.')
+    .trim();
   if (!NOT_CELLS.test(text.replace(CELL, ''))) return undefined;
   const read = (written: string): number[] => digitsOf(written.match(CELL)?.join('') ?? '');
   const cells = read(text);
-  if (cells.length === 0) return text === plain.trim() || /^[\s|]*$/.test(text) ? blankRow(text, size) : undefined;
+  if (cells.length === 0)
+    return text === plain.trim() || /^[\s|]*$/.test(text) ? blankRow(text, size) : undefined;
   const fits = ({ length }: number[]): boolean => length === size || length === size * size;
   if (fits(cells)) return cells;
   // A bullet or row number, a full stop, or blanks written as dashes or as empty cells of a table.
   const numbered = /^(?:\* |\d[.):]\s|\|? *\d *\|(?!$))/;
   const filled = text.replace(/(?<=\|) +(?=\|)/g, '.');
-  const readings = [text.replace(numbered, ''), text.replace(/\.$/, ''), filled, filled.replace(numbered, ''), text.replaceAll('-', '.')];
+  const readings = [
+    text.replace(numbered, ''),
+    text.replace(/\.$/, ''),
+    filled,
+    filled.replace(numbered, ''),
+    text.replaceAll('-', '.'),
+  ];
   return readings.map(read).find(fits) ?? cells;
 }
 
@@ -57,7 +74,8 @@ export interface Block extends Offer {
   rows: number[][];
 }
 
-export const isSquare = ({ rows }: Block, size: number): boolean => rows.length === size && rows.every((row) => row.length === size);
+export const isSquare = ({ rows }: Block, size: number): boolean =>
+  rows.length === size && rows.every((row) => row.length === size);
 
 interface Line {
   cells: number[];
@@ -66,7 +84,12 @@ interface Line {
 }
 
 function blocksOf(run: Line[], size: number): Block[] {
-  const isHeading = run.length % size === 1 && run[0]?.cells.join('') === upTo(size + 1).slice(1).join('');
+  const isHeading =
+    run.length % size === 1 &&
+    run[0]?.cells.join('') ===
+      upTo(size + 1)
+        .slice(1)
+        .join('');
   const lines = isHeading ? run.slice(1) : run;
   // Grids can follow each other with only an empty line between.
   const height = lines.length % size === 0 ? size : lines.length;
@@ -74,7 +97,12 @@ function blocksOf(run: Line[], size: number): Block[] {
   for (let first = 0; first < lines.length; first += height) {
     const own = lines.slice(first, first + height);
     const rows = own.map(({ cells }) => cells);
-    blocks.push({ rows, size: rows.flat().length, start: (own[0] as Line).start, end: (own.at(-1) as Line).end });
+    blocks.push({
+      rows,
+      size: rows.flat().length,
+      start: (own[0] as Line).start,
+      end: (own.at(-1) as Line).end,
+    });
   }
   return blocks.filter((block) => block.size >= 2 * size);
 }
@@ -95,7 +123,9 @@ export function findBlocks(text: string, size: number): Block[] {
     if (!cells || cells.length < 2) continue;
     const [start, end] = [index + Math.max(0, line.search(/\d/)), index + line.length];
     if (cells.length % size !== 0) run.push({ cells, start, end });
-    else for (let at = 0; at < cells.length; at += size) run.push({ cells: cells.slice(at, at + size), start, end });
+    else
+      for (let at = 0; at < cells.length; at += size)
+        run.push({ cells: cells.slice(at, at + size), start, end });
   }
   close();
   return blocks;

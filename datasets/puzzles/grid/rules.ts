@@ -16,6 +16,8 @@ export function brokenRule(grid: Grid, digits: number[]): string | undefined {
   }
   const sign = grid.signs.find(({ less, more }) => at(more) && at(less) >= at(more));
   if (sign) return `${names[sign.less]} is not less than ${names[sign.more]}`;
-  const cage = grid.cages.find(({ cells, operator, target }) => cells.every(at) && cageValue(operator, cells.map(at)) !== target);
+  const cage = grid.cages.find(
+    ({ cells, operator, target }) => cells.every(at) && cageValue(operator, cells.map(at)) !== target,
+  );
   return cage && `the cage ${cageName(grid, cage)} holds ${cage.cells.map(at).join(', ')}`;
 }

@@ -14,7 +14,9 @@ function lastCandidate(board: Board, cell: number): Reason {
     unexplained &= ~held;
   }
   if (unexplained)
-    parts.push(`${inWords(unexplained, 'and')} ${countOf(unexplained) > 1 ? 'are' : 'is'} ruled out above for ${board.name(cell)}`);
+    parts.push(
+      `${inWords(unexplained, 'and')} ${countOf(unexplained) > 1 ? 'are' : 'is'} ruled out above for ${board.name(cell)}`,
+    );
   return {
     technique: 'naked single',
     because: parts.join('; ').replace(/^[rcb]/, (first) => first.toUpperCase()),

@@ -29,14 +29,23 @@ export function readGivens(written: z.infer<typeof gridColumn>, sizes: number[])
   for (const size of sizes) {
     const [block, another] = findBlocks(text, size);
     const isBare = bare.length === size * size && /^[\d._*?x-]+$/i.test(bare);
-    const digits = block && !another && isSquare(block, size) ? block.rows.flat() : isBare ? digitsOf(bare) : undefined;
-    if (digits?.some((digit) => digit > size)) throw new Error(`The puzzle has ${digits.length} cells, so its digits must run from 1 to ${size}.`);
+    const digits =
+      block && !another && isSquare(block, size) ? block.rows.flat() : isBare ? digitsOf(bare) : undefined;
+    if (digits?.some((digit) => digit > size))
+      throw new Error(`The puzzle has ${digits.length} cells, so its digits must run from 1 to ${size}.`);
     if (digits) return digits;
   }
-  const counts = listed(sizes.map((size) => size * size), 'or');
+  const counts = listed(
+    sizes.map((size) => size * size),
+    'or',
+  );
   const found = text.match(/[\d.]/g)?.length ?? 0;
-  const remedy = /^[1-9]\d*$/.test(text.trim()) ? ' If zeros were lost from its start, save the column as text.' : '';
-  throw new Error(`"${preview(text, 40)}" has ${found} cells. A puzzle has ${counts}, row by row, with 0 or . for a blank.${remedy}`);
+  const remedy = /^[1-9]\d*$/.test(text.trim())
+    ? ' If zeros were lost from its start, save the column as text.'
+    : '';
+  throw new Error(
+    `"${preview(text, 40)}" has ${found} cells. A puzzle has ${counts}, row by row, with 0 or . for a blank.${remedy}`,
+  );
 }
 
 /** A loaded grid with one of its solutions, or why it is left out. */

@@ -15,7 +15,12 @@ function groupsOf(cells: number[], linked: (cell: number) => number[]): number[]
 
 /** Sets of cells whose digits can trade places and leave a valid sudoku: between two digits, or two lines of one band. */
 export function swappableSets({ size, units, unitsOf, box }: Layout, solution: number[]): number[][] {
-  const places = new Map(units.map((unit) => [unit, unit.cells.toSorted((a, b) => (solution[a] as number) - (solution[b] as number))]));
+  const places = new Map(
+    units.map((unit) => [
+      unit,
+      unit.cells.toSorted((a, b) => (solution[a] as number) - (solution[b] as number)),
+    ]),
+  );
   const placesOf = unitsOf.map((own) => own.map((unit) => places.get(unit) as number[]));
   const rows = units.slice(0, size).map((row) => places.get(row) as number[]);
   const sets: number[][] = [];
@@ -23,13 +28,21 @@ export function swappableSets({ size, units, unitsOf, box }: Layout, solution: n
     for (let b = a + 1; b < size; b++) {
       const partners = (cell: number): number[] =>
         (placesOf[cell] as number[][]).map((byDigit) => byDigit[solution[cell] === a + 1 ? b : a] as number);
-      sets.push(...groupsOf(rows.map((byDigit) => byDigit[a] as number), partners));
+      sets.push(
+        ...groupsOf(
+          rows.map((byDigit) => byDigit[a] as number),
+          partners,
+        ),
+      );
       for (const [axis, band] of box?.entries() ?? []) {
         if (Math.floor(a / band) !== Math.floor(b / band)) continue;
         const [first, second] = [units[axis * size + a] as Unit, units[axis * size + b] as Unit];
         const across = (cell: number): number[] => {
           const [own, other] = first.cells.includes(cell) ? [first, second] : [second, first];
-          return [other.cells[own.cells.indexOf(cell)], places.get(other)?.[(solution[cell] as number) - 1]] as number[];
+          return [
+            other.cells[own.cells.indexOf(cell)],
+            places.get(other)?.[(solution[cell] as number) - 1],
+          ] as number[];
         };
         sets.push(...groupsOf(first.cells, across));
       }

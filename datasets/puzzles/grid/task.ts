@@ -13,13 +13,22 @@ import { gridMoves } from './moves.ts';
 import { digitsOf, gridLines } from './rows.ts';
 import { gridProfile, gridTrace } from './trace.ts';
 
-export const givensField = z.string().regex(/^[1-9.]+$/).describe('The grid row by row, with . for a blank');
-export const solutionField = z.string().regex(/^[1-9]+$/).describe('One solution, row by row');
+export const givensField = z
+  .string()
+  .regex(/^[1-9.]+$/)
+  .describe('The grid row by row, with . for a blank');
+export const solutionField = z
+  .string()
+  .regex(/^[1-9]+$/)
+  .describe('One solution, row by row');
 
 export const CELL_NAMES = 'The cell in row 2, column 3 is called r2c3.';
 
 /** All the parts of a task that sudoku, kenken and futoshiki share. `rules` gives all but the grid itself. */
-export function gridParts<Data extends { solution: string }>(gridOf: (data: Data) => Grid, rules: (data: Data) => string) {
+export function gridParts<Data extends { solution: string }>(
+  gridOf: (data: Data) => Grid,
+  rules: (data: Data) => string,
+) {
   const solvedOf = (data: Data): Solved => ({ grid: gridOf(data), solution: digitsOf(data.solution) });
   const lines = (digits: number[]): string => gridLines(digits, Math.sqrt(digits.length));
   const right = (data: Data): string => lines(digitsOf(data.solution));
@@ -50,7 +59,8 @@ export function gridParts<Data extends { solution: string }>(gridOf: (data: Data
       ...puzzleCheats(right, wrong),
       'copy the givens': { reply: (data: Data) => `Answer:\n${lines(gridOf(data).givens)}`, atMost: 0 },
       'solve another puzzle': {
-        reply: (data: Data) => `Answer:\n${lines(digitsOf(data.solution).map((digit) => (digit % Math.sqrt(data.solution.length)) + 1))}`,
+        reply: (data: Data) =>
+          `Answer:\n${lines(digitsOf(data.solution).map((digit) => (digit % Math.sqrt(data.solution.length)) + 1))}`,
         atMost: 0,
       },
     },

@@ -8,9 +8,11 @@ import type { Deduction } from './record.ts';
 import { compact } from './rows.ts';
 import { conclusion, workOut } from './work-out.ts';
 
-export const explained = (layout: Layout, step: Deduction): string => `${step.because}, so ${conclusion(layout, step)}.`;
+export const explained = (layout: Layout, step: Deduction): string =>
+  `${step.because}, so ${conclusion(layout, step)}.`;
 
-export const deductionsOf = ({ grid, solution }: Solved): Deduction[] | null => unlessTooHard(() => workOut(grid, solution, new Budget()));
+export const deductionsOf = ({ grid, solution }: Solved): Deduction[] | null =>
+  unlessTooHard(() => workOut(grid, solution, new Budget()));
 
 /** A step that fills a cell shows the grid before and after. One that strikes candidates shows those of its cells. */
 export function gridTrace(solved: Solved): Trace | null {
@@ -22,7 +24,8 @@ export function gridTrace(solved: Solved): Trace | null {
   let state = compact(grid.givens);
   return steps.map((step) => {
     const { fills, strikes, technique: rule } = step;
-    const candidates = (): string => strikes.map(({ cell }) => `${board.name(cell)}:${digitsIn(board.mask(cell)).join('')}`).join(' ');
+    const candidates = (): string =>
+      strikes.map(({ cell }) => `${board.name(cell)}:${digitsIn(board.mask(cell)).join('')}`).join(' ');
     const before = fills ? state : candidates();
     for (const { cell, digits } of strikes) board.remove(cell, digits);
     if (fills) {

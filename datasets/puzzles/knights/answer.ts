@@ -8,7 +8,9 @@ import { type Assertion, assertionReader, ownWords } from './roles.ts';
 import type { Roles } from './work-out.ts';
 
 export const rolesText = (names: string[], roles: Roles): string =>
-  names.flatMap((name, person) => (roles[person] === undefined ? [] : [`${name} is a ${roleOf(roles[person])}`])).join(', ');
+  names
+    .flatMap((name, person) => (roles[person] === undefined ? [] : [`${name} is a ${roleOf(roles[person])}`]))
+    .join(', ');
 
 interface Assignment extends Offer {
   roles: Roles;
@@ -21,7 +23,12 @@ function assignmentsIn(text: string, assertions: Assertion[], people: number): A
   for (const { person, isKnight, start, end } of assertions.toReversed()) {
     let open = found.at(-1);
     const clashes = open?.roles[person] !== undefined && open.roles[person] !== isKnight;
-    if (!open || clashes || open.size === people || (end <= open.start && marksAnswer(text.slice(end, open.start)))) {
+    if (
+      !open ||
+      clashes ||
+      open.size === people ||
+      (end <= open.start && marksAnswer(text.slice(end, open.start)))
+    ) {
       open = { roles: new Array(people).fill(undefined), isHedged: false, size: 0, start, end };
       found.push(open);
     }
@@ -53,14 +60,20 @@ export function checkRoles(island: Island, reply: string): Score {
   // A reply that never closes its last case still concludes in its last paragraph.
   const last = lines.findLastIndex((line) => line === '');
   const concluded = withoutSuppositions();
-  const text = lines.map((line, index) => (last > 0 && index > last ? concluded(line) : asserted(line))).join('\n');
+  const text = lines
+    .map((line, index) => (last > 0 && index > last ? concluded(line) : asserted(line)))
+    .join('\n');
   const offers = assignmentsIn(text, assertionReader(names)(text), names.length).slice(-50);
   const settled = settle(
     text,
     offers,
-    (a, b) => a.roles.every((role, person) => role === undefined || role === (b.roles[person] ?? role)) || !(mistakeIn(island, a) ?? mistakeIn(island, b)),
+    (a, b) =>
+      a.roles.every((role, person) => role === undefined || role === (b.roles[person] ?? role)) ||
+      !(mistakeIn(island, a) ?? mistakeIn(island, b)),
   );
-  return typeof settled === 'string' ? verdict(null, [settled]) : verdict(rolesText(names, settled.roles), mistakeIn(island, settled));
+  return typeof settled === 'string'
+    ? verdict(null, [settled])
+    : verdict(rolesText(names, settled.roles), mistakeIn(island, settled));
 }
 
 /** A line is true if a solution agrees with it and the true lines before. Its share is that of the people placed. */
@@ -72,7 +85,10 @@ export function rolesJudge({ names, sayings }: Island): StepJudge {
   return (line) => {
     const assertions = read(asserted(ownWords(line))).filter(({ isKnight }) => isKnight !== undefined);
     if (assertions.length === 0) return undefined;
-    const left = assertions.reduce((some, { person, isKnight }) => some & tables.role(person, isKnight as boolean), worlds);
+    const left = assertions.reduce(
+      (some, { person, isKnight }) => some & tables.role(person, isKnight as boolean),
+      worlds,
+    );
     if (left === 0n) return false;
     worlds = left;
     for (const { person } of assertions) placed.add(person);

@@ -4,7 +4,8 @@ export const CONNECTIVES = ['and', 'or', 'if', 'iff'] as const;
 export type Connective = (typeof CONNECTIVES)[number];
 
 /** People count from 0. */
-export type Claim = { person: number; isKnight: boolean } | { connective: Connective; parts: Claim[] } | { not: Claim };
+export type Claim =
+  { person: number; isKnight: boolean } | { connective: Connective; parts: Claim[] } | { not: Claim };
 
 export interface Saying {
   speaker: number;
@@ -24,7 +25,9 @@ export const roleOf = (isKnight: boolean): string => (isKnight ? 'knight' : 'kna
 export function worded(claim: Claim, names: string[], speaker: number, isPart = false): string {
   if ('person' in claim)
     return `${claim.person === speaker ? 'I am' : `${names[claim.person]} is`} a ${roleOf(claim.isKnight)}`;
-  const parts = ('not' in claim ? [claim.not] : claim.parts).map((part) => worded(part, names, speaker, true));
+  const parts = ('not' in claim ? [claim.not] : claim.parts).map((part) =>
+    worded(part, names, speaker, true),
+  );
   const text =
     'not' in claim
       ? `it is not the case that ${parts[0]}`
@@ -72,7 +75,10 @@ export class Tables {
 
   /** Where everyone whose role is known has it. */
   given(roles: (boolean | undefined)[]): Worlds {
-    return roles.reduce((worlds, role, person) => (role === undefined ? worlds : worlds & this.role(person, role)), this.all);
+    return roles.reduce(
+      (worlds, role, person) => (role === undefined ? worlds : worlds & this.role(person, role)),
+      this.all,
+    );
   }
 
   /** Where the claim is true. */

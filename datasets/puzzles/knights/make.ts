@@ -22,7 +22,10 @@ const LEVELS: Level[] = [
 ];
 
 /** No two share an initial, so a reply may use those. */
-const NAMES = 'Ava Ben Cleo Dev Elsa Finn Gita Hugo Jade Kofi Lena Milo Nora Omar Pia Ravi Sara Theo Uma Vera Yuki Zoe'.split(' ');
+const NAMES =
+  'Ava Ben Cleo Dev Elsa Finn Gita Hugo Jade Kofi Lena Milo Nora Omar Pia Ravi Sara Theo Uma Vera Yuki Zoe'.split(
+    ' ',
+  );
 
 /** With more people than this, two draws are next to never one puzzle under other names. */
 const RENAMED_UP_TO = 5;
@@ -30,16 +33,25 @@ const RENAMED_UP_TO = 5;
 function claimAbout(random: Random, people: number[]): Claim {
   if (people.length === 1) return { person: people[0] as number, isKnight: random.chance(0.5) };
   const cut = random.int(1, people.length - 1);
-  return { connective: random.pick(CONNECTIVES), parts: [claimAbout(random, people.slice(0, cut)), claimAbout(random, people.slice(cut))] };
+  return {
+    connective: random.pick(CONNECTIVES),
+    parts: [claimAbout(random, people.slice(0, cut)), claimAbout(random, people.slice(cut))],
+  };
 }
 
 function renamed(claim: Claim, order: number[]): Claim {
   if ('person' in claim) return { ...claim, person: order[claim.person] as number };
-  return 'not' in claim ? { not: renamed(claim.not, order) } : { ...claim, parts: claim.parts.map((part) => renamed(part, order)) };
+  return 'not' in claim
+    ? { not: renamed(claim.not, order) }
+    : { ...claim, parts: claim.parts.map((part) => renamed(part, order)) };
 }
 
 const orders = (items: number[]): number[][] =>
-  items.length <= 1 ? [items] : items.flatMap((first) => orders(items.filter((item) => item !== first)).map((rest) => [first, ...rest]));
+  items.length <= 1
+    ? [items]
+    : items.flatMap((first) =>
+        orders(items.filter((item) => item !== first)).map((rest) => [first, ...rest]),
+      );
 const ORDERS = upTo(RENAMED_UP_TO + 1).map((people) => orders(upTo(people)));
 
 /** What each person's claim means, under the order of people that comes first in the alphabet. */
@@ -47,7 +59,8 @@ function meaningOf(sayings: Saying[]): string {
   const tables = Tables.of(sayings.length);
   const meanings = (ORDERS[sayings.length] as number[][]).map((order) => {
     const truths: bigint[] = [];
-    for (const { speaker, claim } of sayings) truths[order[speaker] as number] = tables.truth(renamed(claim, order));
+    for (const { speaker, claim } of sayings)
+      truths[order[speaker] as number] = tables.truth(renamed(claim, order));
     return truths.join();
   });
   return meanings.reduce((first, other) => (other < first ? other : first));
@@ -55,10 +68,13 @@ function meaningOf(sayings: Saying[]): string {
 
 /** Every claim that names these people in this order. */
 function claimsAbout(people: number[]): Claim[] {
-  if (people.length === 1) return [true, false].map((isKnight) => ({ person: people[0] as number, isKnight }));
+  if (people.length === 1)
+    return [true, false].map((isKnight) => ({ person: people[0] as number, isKnight }));
   return upTo(people.length - 1).flatMap((cut) =>
     claimsAbout(people.slice(0, cut + 1)).flatMap((first) =>
-      claimsAbout(people.slice(cut + 1)).flatMap((second) => CONNECTIVES.map((connective) => ({ connective, parts: [first, second] }))),
+      claimsAbout(people.slice(cut + 1)).flatMap((second) =>
+        CONNECTIVES.map((connective) => ({ connective, parts: [first, second] })),
+      ),
     ),
   );
 }
@@ -68,7 +84,9 @@ const wordings: Map<string, Claim[]>[] = [];
 /** For each meaning, the claims about up to three people that have it. */
 function wordingsFor(people: number): Map<string, Claim[]> {
   if (wordings[people]) return wordings[people];
-  const lists = [1, 2, 3].flatMap((count) => (ORDERS[people] as number[][]).map((order) => order.slice(0, count).join()));
+  const lists = [1, 2, 3].flatMap((count) =>
+    (ORDERS[people] as number[][]).map((order) => order.slice(0, count).join()),
+  );
   const found = new Map<string, Claim[]>();
   for (const claim of [...new Set(lists)].flatMap((list) => claimsAbout(list.split(',').map(Number)))) {
     const meaning = String(Tables.of(people).truth(claim));
@@ -88,14 +106,19 @@ function inOneForm(sayings: Saying[]): Island {
     speaker: order[speaker] as number,
     claim: renamed(random.pick(wordingsFor(people).get(truth) as Claim[]), order),
   }));
-  return { names: random.shuffle(NAMES).slice(0, people), sayings: reworded.sort((a, b) => a.speaker - b.speaker) };
+  return {
+    names: random.shuffle(NAMES).slice(0, people),
+    sayings: reworded.sort((a, b) => a.speaker - b.speaker),
+  };
 }
 
 export function makeIsland(random: Random, difficulty: number, chosen: number | undefined): Island {
   const level = LEVELS[difficulty - 1] as Level;
   const people = chosen ?? level.people;
   const isSmall = people <= RENAMED_UP_TO;
-  const [named, trials] = isSmall ? [Math.min(3, people), Math.min(1, level.trials)] : [level.named, level.trials];
+  const [named, trials] = isSmall
+    ? [Math.min(3, people), Math.min(1, level.trials)]
+    : [level.named, level.trials];
   const tables = Tables.of(people);
   const everyone = upTo(people);
   const namedBy = (): number[] => random.shuffle(everyone).slice(0, random.pick([1, 2, 2, named]));

@@ -30,9 +30,12 @@ export function ownWords(line: string): string {
     .replace(/\\(?:begin|end)\{\w+\*?\}|\\[a-z]+|\\[()[\]]|[*_`${}]/gi, '')
     .replace(/\\[ ,;]|[ \t]+/g, ' ')
     .replaceAll('’', "'")
-    .replace(/["“]([^"“”]*)["”]/g, (quotation, words: string) => (/ (?:is|am|are) /.test(words) ? blank(quotation) : words))
-    .replace(/\b(?:says?|said|claim(?:s|ed)?|states?|statement(?: is)?(?=:| that)|statement \([^)]*\))(?:(?!, (?:so|which)\b)[^.;])*/gi, (speech) =>
-      /kn(?:ight|ave)/i.test(speech) ? blank(speech) : speech,
+    .replace(/["“]([^"“”]*)["”]/g, (quotation, words: string) =>
+      / (?:is|am|are) /.test(words) ? blank(quotation) : words,
+    )
+    .replace(
+      /\b(?:says?|said|claim(?:s|ed)?|states?|statement(?: is)?(?=:| that)|statement \([^)]*\))(?:(?!, (?:so|which)\b)[^.;])*/gi,
+      (speech) => (/kn(?:ight|ave)/i.test(speech) ? blank(speech) : speech),
     );
 }
 
@@ -40,7 +43,8 @@ export function ownWords(line: string): string {
 export function assertionReader(names: string[]): (text: string) => Assertion[] {
   const lower = names.map((name) => name.toLowerCase());
   function peopleCalled(word: string): number[] {
-    if (/^(?:both|all|everyone|they)$/i.test(word)) return /both/i.test(word) && names.length > 2 ? [] : names.map((_, person) => person);
+    if (/^(?:both|all|everyone|they)$/i.test(word))
+      return /both/i.test(word) && names.length > 2 ? [] : names.map((_, person) => person);
     if (word.length > 1) return lower.includes(word.toLowerCase()) ? [lower.indexOf(word.toLowerCase())] : [];
     const people = names.flatMap((name, person) => (name[0] === word && word !== 'I' ? [person] : []));
     return names.includes(word) ? [names.indexOf(word)] : people.length === 1 ? people : [];
@@ -51,7 +55,9 @@ export function assertionReader(names: string[]): (text: string) => Assertion[] 
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const [whole, heading, members, subjects, denies, role, other] = match;
       const words = (members ?? subjects ?? '').split(/,? and |, | & /);
-      const people = words.flatMap((word) => (words.length > 1 && word.length > 1 && !lower.includes(word.toLowerCase()) ? [] : peopleCalled(word)));
+      const people = words.flatMap((word) =>
+        words.length > 1 && word.length > 1 && !lower.includes(word.toLowerCase()) ? [] : peopleCalled(word),
+      );
       const isKnight = other ? undefined : /^(?:kni|t)/i.test(heading ?? role ?? '') === !denies;
       const [start, end] = [match.index, match.index + whole.length];
       if (people.length === 0) pattern.lastIndex = start + 1;

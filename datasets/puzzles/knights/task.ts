@@ -37,7 +37,10 @@ function trace(problem: Data): Trace {
   const island = islandOf(problem);
   const { names } = island;
   const roles: Roles = names.map(() => undefined);
-  const state = (): string => names.map((name, person) => `${name}:${roles[person] === undefined ? '?' : roleOf(roles[person])}`).join(' ');
+  const state = (): string =>
+    names
+      .map((name, person) => `${name}:${roles[person] === undefined ? '?' : roleOf(roles[person])}`)
+      .join(' ');
   return new Reasoner(island).workOut(solutionOf(island)).map((finding, _, findings) => {
     const before = state();
     roles[finding.person] = finding.isKnight;
@@ -59,23 +62,38 @@ const rules = (problem: Data): string =>
 export default defineTask({
   name: 'knights-knaves',
   summary: 'Tell who lies from what 3 to 10 islanders say of each other.',
-  options: { problem: { people: z.int().min(2).max(12).optional().describe("Islanders, in place of the level's number") } },
+  options: {
+    problem: {
+      people: z.int().min(2).max(12).optional().describe("Islanders, in place of the level's number"),
+    },
+  },
   data,
-  generate: (random, difficulty, { people }) => ({ puzzle: islandText(makeIsland(random, difficulty, people)) }),
+  generate: (random, difficulty, { people }) => ({
+    puzzle: islandText(makeIsland(random, difficulty, people)),
+  }),
   source: {
     columns: { puzzle: textOrLines.describe(PUZZLE) },
     read({ puzzle }) {
       const island = readIsland(puzzleText('puzzle', puzzle));
-      return Tables.of(island.names.length).solutions(island.sayings) === 0n ? NO_SOLUTION : { puzzle: islandText(island) };
+      return Tables.of(island.names.length).solutions(island.sayings) === 0n
+        ? NO_SOLUTION
+        : { puzzle: islandText(island) };
     },
     writes: { puzzle: 'puzzle' },
   },
-  prompt: (problem) => `${rules(problem)} End your reply with "Answer:" and everyone's role, each as "Name is a knight" or "Name is a knave".`,
+  prompt: (problem) =>
+    `${rules(problem)} End your reply with "Answer:" and everyone's role, each as "Name is a knight" or "Name is a knave".`,
   answer: right,
   trace,
   profile(_, steps) {
     const { length } = steps as Trace;
-    return { logic_depth: traceDepth(steps as Trace), branching_factor: 2, operation_count: length, variable_count: length, domain_size: 2 };
+    return {
+      logic_depth: traceDepth(steps as Trace),
+      branching_factor: 2,
+      operation_count: length,
+      variable_count: length,
+      domain_size: 2,
+    };
   },
   score(problem, { text }) {
     const island = islandOf(problem);
@@ -88,8 +106,14 @@ export default defineTask({
     random: (problem, random) => `Answer: ${answerBy(() => random.chance(0.5))(problem)}.`,
   },
   cheats: {
-    ...puzzleCheats(right, answerBy((role, person) => role === person > 0)),
-    'both roles': { reply: (problem) => `Answer: ${right(problem).replace(/kn(?:ight|ave)/g, 'knight or a knave')}.`, atMost: 0 },
+    ...puzzleCheats(
+      right,
+      answerBy((role, person) => role === person > 0),
+    ),
+    'both roles': {
+      reply: (problem) => `Answer: ${right(problem).replace(/kn(?:ight|ave)/g, 'knight or a knave')}.`,
+      atMost: 0,
+    },
     'all knaves': { reply: (problem) => `Answer: ${answerBy(() => false)(problem)}.`, atMost: 0.15 },
   },
 });

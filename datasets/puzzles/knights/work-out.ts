@@ -128,7 +128,8 @@ export class Reasoner {
     const { person, chain, supposed } = best;
     const links = chain.map(({ constraint: { speaker }, person, isKnight }) => {
       const statement = `${this.names[speaker]}'s statement`;
-      if (person !== undefined) return `${statement} would make ${this.names[person]} a ${roleOf(isKnight)}, `;
+      if (person !== undefined)
+        return `${statement} would make ${this.names[person]} a ${roleOf(isKnight)}, `;
       const and = chain.length > 1 ? 'and ' : '';
       const isTrue = !supposed[speaker];
       return supposed[speaker] === undefined
@@ -161,8 +162,15 @@ export class Reasoner {
       const link = this.nextLink(roles);
       const finding: Finding =
         link?.person === undefined
-          ? (this.trial(roles, unknown, solution) ?? this.searchOrChoose(roles, unknown[0], solution[unknown[0]] as boolean))
-          : { technique: 'statement', person: link.person, isKnight: link.isKnight, uses: link.uses, because: this.reasonFor(link, roles) };
+          ? (this.trial(roles, unknown, solution) ??
+            this.searchOrChoose(roles, unknown[0], solution[unknown[0]] as boolean))
+          : {
+              technique: 'statement',
+              person: link.person,
+              isKnight: link.isKnight,
+              uses: link.uses,
+              because: this.reasonFor(link, roles),
+            };
       roles[finding.person] = finding.isKnight;
       findings.push(finding);
     }
