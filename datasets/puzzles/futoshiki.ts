@@ -16,9 +16,9 @@ const LEVELS: FutoshikiLevel[] = [
   { size: 5, givens: 10, clues: 15, hardest: 'sign' },
   { size: 5, givens: 6, clues: 12, hardest: 'hidden single', beyond: 'sign' },
   { size: 6, givens: 10, clues: 20, hardest: 'hidden single', beyond: 'sign' },
-  { size: 7, givens: 16, clues: 32, hardest: 'triple', beyond: 'hidden single' },
-  { size: 8, givens: 26, clues: 46, hardest: 'triple', beyond: 'hidden single' },
-  { size: 9, givens: 36, clues: 64, hardest: 'xy-wing', beyond: 'hidden single' },
+  { size: 7, givens: 16, clues: 32, hardest: 'triple', beyond: 'sign' },
+  { size: 8, givens: 26, clues: 46, hardest: 'triple', beyond: 'sign' },
+  { size: 9, givens: 36, clues: 64, hardest: 'xy-wing', beyond: 'sign' },
 ];
 
 const SIGNS = 'The signs, as in "r1c1 < r1c2, r2c3 > r3c3"';

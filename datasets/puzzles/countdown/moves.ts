@@ -1,12 +1,12 @@
 import Fraction from 'fraction.js';
 import { evaluate, operate } from '../../gym/calculator.ts';
-import { asOperand, readFormula } from '../../gym/formula.ts';
+import { readFormula } from '../../gym/formula.ts';
 import type { Moves } from '../../gym/moves.ts';
 import { Budget } from '../budget.ts';
 import { plainLine } from './expressions.ts';
 import type { Problem } from './problem.ts';
 import { EVERY, type Operator, written } from './solver.ts';
-import { after, type Sum, sumsOf, sumText } from './steps.ts';
+import { after, asOperand, type Sum, sumsOf, sumText } from './steps.ts';
 import { SHORT_SEARCH, wayOn } from './way-on.ts';
 
 interface Position {

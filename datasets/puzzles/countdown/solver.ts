@@ -53,9 +53,6 @@ const JOINS: Join[] = [
 const joined = ({ operator, isKnownFirst }: Join, known: Plan, other: Plan): Plan =>
   isKnownFirst ? { operator, left: known, right: other } : { operator, left: other, right: known };
 
-/** Sets of numbers up to this size have all their values listed. */
-const LISTED = 3;
-
 /** A set is a mask over the numbers. */
 export const sizeOf = (set: number): number => (set === 0 ? 0 : 1 + sizeOf(set & (set - 1)));
 const bySize = (a: number, b: number): number => sizeOf(a) - sizeOf(b);
@@ -75,6 +72,8 @@ type Table<Value> = Map<number | string, { value: Value; plan: Plan }>;
 
 /** Works back from the target: each value of the smaller side of a split says what the larger must make. */
 class Search<Value> {
+  /** Sets of up to this many numbers have all their values listed. */
+  private readonly listed: number;
   private readonly tables: (Table<Value> | undefined)[];
 
   constructor(
@@ -82,6 +81,7 @@ class Search<Value> {
     private readonly arithmetic: Arithmetic<Value>,
     private readonly budget: Budget,
   ) {
+    this.listed = numbers.length > 6 ? 4 : 3;
     this.tables = new Array(2 ** numbers.length).fill(undefined);
     for (const [plan, value] of numbers.entries())
       this.tables[1 << plan] = new Map().set(arithmetic.key(value), { value, plan });
@@ -114,7 +114,7 @@ class Search<Value> {
 
   private find(set: number, size: number, target: Value): Plan | undefined {
     const { apply, key, cost } = this.arithmetic;
-    if (size <= LISTED) return this.values(set).get(key(target))?.plan;
+    if (size <= this.listed) return this.values(set).get(key(target))?.plan;
     for (const side of smallerSides(set)) {
       const rest = set ^ side;
       const restSize = size - sizeOf(side);

@@ -1,7 +1,7 @@
 import type Fraction from 'fraction.js';
 import { type Profile, type Trace, traceDepth } from '../../../schemas/trace.ts';
 import { evaluate, operate } from '../../gym/calculator.ts';
-import { asOperand, type Formula, readFormula } from '../../gym/formula.ts';
+import { type Formula, readFormula } from '../../gym/formula.ts';
 import type { Problem } from './problem.ts';
 import type { Operator } from './solver.ts';
 
@@ -11,6 +11,8 @@ export interface Sum {
   operator: Operator;
   right: string;
 }
+
+export const asOperand = (value: string): string => (/\D/.test(value) ? `(${value})` : value);
 
 export const sumText = ({ left, operator, right }: Sum): string =>
   `${asOperand(left)} ${operator} ${asOperand(right)}`;

@@ -1,12 +1,13 @@
 import { listed } from '../words.ts';
 import { type Board, type Mark, marksOf, type Reason } from './board.ts';
-import { bitOf, countOf, highest, lowest } from './digits.ts';
-import { type Cage, cageLabel, cageValue, shareLine } from './grid.ts';
+import { bitOf, countOf, highest, inWords, lowest } from './digits.ts';
+import { type Cage, cageValue, shareLine } from './grid.ts';
+import { cageName } from './rules.ts';
 
 /** A cage with more ways to fill it than this waits until its cells have fewer candidates. */
 const MAX_FILLINGS = 60_000;
-/** More sets of digits than this are not spelled out in a reason. */
-const MAX_SETS_NAMED = 4;
+/** More fillings, or sets of digits, than this are not spelled out in a reason. */
+const MAX_NAMED = 6;
 
 function strikeBySign(board: Board, cell: number, other: number, isLess: boolean, digits: number): boolean {
   return board.strike([{ cell, digits }], () => {
@@ -49,7 +50,8 @@ function eachFilling(
   function fill(index: number, rest: number): void {
     const cell = cells[index] as number;
     let mask = board.mask(cell);
-    if (index === last && (operator === '+' || operator === '*')) mask &= rest <= size ? bitOf(rest) : 0;
+    if (index === last && (operator === '+' || operator === '*'))
+      mask &= rest >= 1 && rest <= size ? bitOf(rest) : 0;
     for (let earlier = 0; earlier < index && mask; earlier++)
       if (shareLine(size, cell, cells[earlier] as number)) mask &= ~bitOf(digits[earlier] as number);
     for (; mask; mask &= mask - 1) {
@@ -67,24 +69,56 @@ function eachFilling(
   board.budget.spend(work * cells.length);
 }
 
-function cageReason(board: Board, cage: Cage): Reason {
+function cageReason(board: Board, cage: Cage, unused: Mark[]): Reason {
+  const fillings: number[][] = [];
   const sets = new Map<number, number[]>();
+  let held = 0;
   eachFilling(board, cage, (digits) => {
-    if (sets.size > MAX_SETS_NAMED) return;
-    const key = digits.reduce((sum, digit) => sum + 16 ** digit, 0);
+    if (fillings.length <= MAX_NAMED) fillings.push([...digits]);
+    if (sets.size > MAX_NAMED) return;
+    // Each digit counts in four bits of its own.
+    const key = digits.reduce((sum, digit) => sum + bitOf(digit) ** 4, 0);
     if (!sets.has(key)) sets.set(key, digits.toSorted());
+    for (const digit of digits) held |= bitOf(digit);
   });
-  const cells = cage.cells.map((cell) => board.name(cell)).join(' ');
-  const named = [...sets.values()].map((digits) => `{${digits.join(', ')}}`);
-  const ways =
-    sets.size === 0
-      ? 'cannot be filled'
-      : sets.size > MAX_SETS_NAMED
-        ? 'has been filled in every way that makes its target'
-        : `can hold only ${listed(named, 'or')}`;
-  const needs = cage.cells.flatMap((cell) => marksOf([cell], board.layout.all & ~board.mask(cell)));
+  const name = `cage ${cageName(board, cage)}`;
+  const named = (lists: number[][], open: string, close: string): string =>
+    listed(
+      lists.map((digits) => open + digits.join(', ') + close),
+      'or',
+    );
+  let ways: string;
+  if (fillings.length === 0) ways = `${name} cannot be filled`;
+  else if (sets.size <= MAX_NAMED && unused.every(({ cell, digits }) => !(digits & board.mask(cell) & held)))
+    ways = `${name} can hold only ${named([...sets.values()], '{', '}')}`;
+  else if (fillings.length <= MAX_NAMED) ways = `${name} can be filled only as ${named(fillings, '(', ')')}`;
+  else {
+    const options = unused.filter(({ cell, digits }) => digits & board.mask(cell));
+    const allowed = options.map(
+      ({ cell, digits }) => `${inWords(board.layout.all & ~digits, 'or')} in ${board.name(cell)}`,
+    );
+    ways = `ways to fill the ${name} all have ${allowed.join(', and ')}`;
+  }
+  const needs = cage.cells.map((cell) => ({ cell, digits: board.layout.all & ~board.mask(cell) }));
   const given = needs.some(({ digits }) => digits) ? 'With the candidates left, the' : 'The';
-  return { technique: 'cage', because: `${given} cage ${cageLabel(cage)} (${cells}) ${ways}`, needs };
+  return { technique: 'cage', because: `${given} ${ways}`, needs };
+}
+
+/** A cage of one cell is as good as a given. */
+function fillLoneCells(board: Board): boolean {
+  const { blanks } = board;
+  for (const cage of board.cages) {
+    const cell = cage.cells[0] as number;
+    if (cage.cells.length > 1 || cage.target > board.layout.size || !(board.open(cell) & bitOf(cage.target)))
+      continue;
+    board.witness?.placing(cell, cage.target, {
+      technique: 'cage',
+      because: `The cage ${cageName(board, cage)} has one cell`,
+      needs: [],
+    });
+    board.place(cell, cage.target);
+  }
+  return board.blanks < blanks;
 }
 
 function sumOfMasks(board: Board, { cells }: Cage): number {
@@ -95,6 +129,7 @@ function sumOfMasks(board: Board, { cells }: Cage): number {
 
 /** Strikes the candidates that no filling of their cage uses. */
 export function cages(board: Board): boolean {
+  if (fillLoneCells(board)) return true;
   let changed = false;
   for (let at = 0; at < board.cages.length && !board.fault && board.singles.length === 0; at++) {
     const cage = board.cages[at] as Cage;
@@ -105,7 +140,7 @@ export function cages(board: Board): boolean {
       for (let index = 0; index < digits.length; index++)
         (unused[index] as Mark).digits &= ~bitOf(digits[index] as number);
     });
-    changed = board.strike(unused, () => cageReason(board, cage)) || changed;
+    changed = board.strike(unused, () => cageReason(board, cage, unused)) || changed;
     board.cageSums[at] = sumOfMasks(board, cage);
   }
   return changed;

@@ -1,6 +1,6 @@
 import { type Cage, cageLabel, cageValue, type Grid } from './grid.ts';
 
-export const cageName = ({ layout }: Grid, cage: Cage): string =>
+export const cageName = ({ layout }: Pick<Grid, 'layout'>, cage: Cage): string =>
   `${cageLabel(cage)} (${cage.cells.map((cell) => layout.names[cell]).join(' ')})`;
 
 /** The first rule that the filled cells break, in words. */

@@ -58,7 +58,7 @@ export function checkRoles(island: Island, reply: string): Score {
   const asserted = withoutSuppositions();
   const lines = reply.slice(-MAX_READ).trimEnd().split('\n').map(ownWords);
   // A reply that never closes its last case still concludes in its last paragraph.
-  const last = lines.findLastIndex((line) => line === '');
+  const last = lines.lastIndexOf('');
   const concluded = withoutSuppositions();
   const text = lines
     .map((line, index) => (last > 0 && index > last ? concluded(line) : asserted(line)))

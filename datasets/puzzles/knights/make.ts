@@ -63,7 +63,7 @@ function meaningOf(sayings: Saying[]): string {
       truths[order[speaker] as number] = tables.truth(renamed(claim, order));
     return truths.join();
   });
-  return meanings.reduce((first, other) => (other < first ? other : first));
+  return meanings.sort()[0] as string;
 }
 
 /** Every claim that names these people in this order. */

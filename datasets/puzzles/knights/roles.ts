@@ -11,7 +11,7 @@ export interface Assertion {
 
 const NAMES = String.raw`(?<![\p{L}\d])${NAME}(?:(?:,? and|,| &) ${NAME}){0,14}`;
 const ROLE = '(knight|knave|liar|truth-?teller)';
-const VERB = String.raw`(?: (?:(?:both|all|also) )?(is not|isn't|cannot be|can't be|are not)| (?:is|are|must(?: both| also)? be|has to be)| ?(?:[:=|→(–—-]|->))`;
+const VERB = `(?: (?:(?:both|all|also) )?(is not|isn't|cannot be|can't be|are not)| (?:is|are|must(?: both| also)? be|has to be)| ?(?:[:=|→(–—-]|->))`;
 const ASSERTION = new RegExp(
   [
     String.raw`\b(knight|knave)s?(?:\(s\))? ?(?::|=|\||are|is) ?\[?(${NAMES})(?! ?[:=]| is\b| are\b|[\p{L}\d])`,

@@ -52,10 +52,10 @@ export class Reasoner {
     return people.reduce((left, person) => left & this.tables.role(person, roles[person] as boolean), worlds);
   }
 
-  /** Of the known people, no more than it takes to leave none of the worlds. */
-  private enough(roles: Roles, known: number[], worlds: Worlds): number[] {
-    let kept = known;
-    for (const person of known) {
+  /** The speaker if known, and no more of the other known people than it takes to leave none of the worlds. */
+  private enough(roles: Roles, [speaker, ...named]: number[], worlds: Worlds): number[] {
+    let kept = [speaker as number, ...named].filter((person) => roles[person] !== undefined);
+    for (const person of named) {
       const others = kept.filter((other) => other !== person);
       if (this.given(roles, others, worlds) === 0n) kept = others;
     }
@@ -68,13 +68,13 @@ export class Reasoner {
       const { people, fitting } = constraint;
       const known = people.filter((person) => roles[person] !== undefined);
       const worlds = this.given(roles, known, fitting);
-      if (worlds === 0n) return { constraint, isKnight: false, uses: this.enough(roles, known, fitting) };
+      if (worlds === 0n) return { constraint, isKnight: false, uses: this.enough(roles, people, fitting) };
       for (const person of people) {
         if (forced || roles[person] !== undefined) continue;
         const asKnight = worlds & this.tables.role(person, true);
         if (asKnight !== 0n && asKnight !== worlds) continue;
         const isKnight = asKnight !== 0n;
-        const uses = this.enough(roles, known, fitting & this.tables.role(person, !isKnight));
+        const uses = this.enough(roles, people, fitting & this.tables.role(person, !isKnight));
         forced = { constraint, person, isKnight, uses };
       }
     }
