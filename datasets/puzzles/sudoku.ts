@@ -13,8 +13,8 @@ const LEVELS: SudokuLevel[] = [
   { blanks: [40, 45], hardest: 'naked single' },
   { blanks: [46, 50], hardest: 'hidden single', beyond: 'naked single' },
   { blanks: [50, 54], hardest: 'locked candidates', beyond: 'hidden single' },
-  { blanks: [50, 54], hardest: 'triple', beyond: 'locked candidates' },
-  { blanks: [50, 54], hardest: 'xy-wing', beyond: 'triple' },
+  { blanks: [50, 54], hardest: 'fish', beyond: 'locked candidates' },
+  { blanks: [50, 54], hardest: 'xy-wing', beyond: 'fish' },
   { blanks: [50, 54], hardest: 'trial', beyond: 'xy-wing' },
 ];
 

@@ -21,7 +21,7 @@ const ANY_CELL = new RegExp(CELL, 'gi');
 /** The cells named in a text, as "r1c2", "row 1, column 2" or "(1, 2)". One outside the grid is -1. */
 export function cellsNamed(text: string, size: number): number[] {
   return (text.match(ANY_CELL) ?? []).map((name) => {
-    const [row = 0, column = 0] = (name.match(/\d/g) as string[]).map(Number);
+    const [row, column] = [Number(name[name.search(/\d/)]), Number(name[name.search(/\d\D*$/)])];
     return Math.min(row, column) < 1 || Math.max(row, column) > size ? -1 : (row - 1) * size + column - 1;
   });
 }

@@ -46,9 +46,9 @@ export class Composer {
   gather(offers: Clue[], start: number): Clue[] | undefined {
     const { beyond } = this.grade;
     const clues = offers.slice(0, start);
-    const strong = Board.of(this.grid(clues));
-    let weak = strong.copy();
+    let weak = Board.of(this.grid(clues));
     if (beyond && deduce(weak, beyond)) return undefined;
+    const strong = weak.copy();
     if (this.settles(strong)) return clues;
     for (const clue of offers.slice(start)) {
       if (follows(strong, clue)) continue;

@@ -8,6 +8,7 @@ const MEMBERS = upTo(1 << MAX_SIZE).map((mask) => upTo(MAX_SIZE).filter((index) 
 const DIGITS = MEMBERS.map((members) => members.map((index) => index + 1));
 const COUNTS = Uint8Array.from(MEMBERS, (members) => members.length);
 const WORDS = {
+  '': DIGITS.map((digits) => digits.join('')),
   and: DIGITS.map((digits) => listed(digits)),
   or: DIGITS.map((digits) => listed(digits, 'or')),
 };
@@ -17,7 +18,7 @@ export const countOf = (mask: number): number => COUNTS[mask] as number;
 export const lowest = (mask: number): number => 32 - Math.clz32(mask & -mask);
 export const highest = (mask: number): number => 32 - Math.clz32(mask);
 export const digitsIn = (mask: number): number[] => DIGITS[mask] as number[];
-export const inWords = (mask: number, last: 'and' | 'or'): string => WORDS[last][mask] as string;
+export const inWords = (mask: number, last: keyof typeof WORDS): string => WORDS[last][mask] as string;
 
 /** The items that a mask of places picks. */
 export const chosen = <Item>(items: readonly Item[], mask: number): Item[] =>

@@ -4,6 +4,8 @@ import { upTo } from '../words.ts';
 export interface Unit {
   kind: 'row' | 'column' | 'box';
   name: string;
+  /** Its name at the start of a sentence. */
+  title: string;
   cells: number[];
 }
 
@@ -63,6 +65,7 @@ function makeLayout(size: number, box: Layout['box']): Layout {
     upTo(size).map((index) => ({
       kind,
       name: `${kind} ${index + 1}`,
+      title: `${kind[0]?.toUpperCase()}${kind.slice(1)} ${index + 1}`,
       cells: cells.filter((cell) => indexOf(cell) === index),
     }));
   const lines = [...unitsBy('row', row), ...unitsBy('column', column)];

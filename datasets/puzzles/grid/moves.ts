@@ -5,7 +5,7 @@ import { cellsNamed, withoutMarkup } from './claims.ts';
 import type { Solved } from './compose.ts';
 import { bitOf } from './digits.ts';
 import type { Grid } from './grid.ts';
-import type { Deduction } from './record.ts';
+import { type Deduction, neededFor } from './record.ts';
 import { compact, gridLines } from './rows.ts';
 import { brokenRule } from './rules.ts';
 import { deductionsOf, explained } from './trace.ts';
@@ -50,9 +50,8 @@ function best(state: Play): Move {
 
 function hint(state: Play): string {
   const steps = wrongCell(state) >= 0 ? [] : stepsFrom(state);
-  const needed = new Set(steps.filter(({ fills }) => fills).slice(0, 1));
-  for (const step of needed) for (const used of step.uses) needed.add(used);
-  const reasons = steps.filter((step) => needed.has(step)).map((step) => explained(state.grid.layout, step));
+  const first = steps.filter(({ fills }) => fills).slice(0, 1);
+  const reasons = neededFor(first, steps).map((step) => explained(state.grid.layout, step));
   return reasons.join(' ') || `play ${write(best(state))}`;
 }
 

@@ -9,6 +9,8 @@ export interface Deduction {
   strikes: Mark[];
   /** The earlier steps that it rests on. */
   uses: Deduction[];
+  /** Its place among the steps that are kept, from 0, and until then -1. */
+  place: number;
 }
 
 /** Writes down what a board deduces, and which step took away each candidate. */
@@ -48,7 +50,7 @@ export class Recorder implements Witness {
   }
 
   private add({ technique, because, needs }: Reason, fills: Deduction['fills'], strikes: Mark[]): Deduction {
-    const step = { technique, because, fills, strikes, uses: this.causesOf(needs) };
+    const step = { technique, because, fills, strikes, uses: this.causesOf(needs), place: -1 };
     this.steps.push(step);
     return step;
   }
@@ -62,14 +64,11 @@ export class Recorder implements Witness {
       if (isPlainer || this.board.mask(cell) & mask & -mask) this.causes[at] = step;
     }
   }
+}
 
-  /** Of the steps, in order: the goals and all that they rest on. */
-  neededFor(goals: Deduction[]): Deduction[] {
-    const needed = new Set(goals);
-    for (let index = this.steps.length - 1; index >= 0; index--) {
-      const step = this.steps[index] as Deduction;
-      if (needed.has(step)) for (const used of step.uses) needed.add(used);
-    }
-    return this.steps.filter((step) => needed.has(step));
-  }
+/** Of the steps, in order: the goals and all that they rest on. */
+export function neededFor(goals: Deduction[], steps: Deduction[]): Deduction[] {
+  const needed = new Set(goals);
+  for (const step of needed) for (const used of step.uses) needed.add(used);
+  return steps.filter((step) => needed.has(step));
 }

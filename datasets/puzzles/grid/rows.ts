@@ -2,19 +2,20 @@
 import type { Offer } from '../offers.ts';
 import { upTo } from '../words.ts';
 
+const SHOWN = '.123456789';
+
 /** A row by row string such as "53..7", as digits with 0 for a blank; and back. */
-export const digitsOf = (text: string): number[] => Array.from(text, (cell) => Number(cell) || 0);
-export const compact = (digits: number[]): string => digits.join('').replaceAll('0', '.');
+export function digitsOf(text: string): number[] {
+  const digits: number[] = [];
+  for (let cell = 0; cell < text.length; cell++)
+    digits.push(Math.max(0, SHOWN.indexOf(text[cell] as string)));
+  return digits;
+}
+
+export const compact = (digits: number[]): string => digits.reduce((text, digit) => text + SHOWN[digit], '');
 
 export const gridLines = (digits: number[], size: number): string =>
-  upTo(size)
-    .map((row) =>
-      digits
-        .slice(row * size, (row + 1) * size)
-        .map((digit) => digit || '.')
-        .join(' '),
-    )
-    .join('\n');
+  digits.reduce((text, digit, cell) => text + (cell % size ? ' ' : cell ? '\n' : '') + SHOWN[digit], '');
 
 /** A grid on one line, with commas, quotes and brackets, is no longer. */
 const MAX_LINE = 1500;

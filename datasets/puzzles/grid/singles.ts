@@ -5,23 +5,20 @@ import type { Unit } from './grid.ts';
 
 function lastCandidate(board: Board, cell: number): Reason {
   const others = board.layout.all & ~board.mask(cell);
-  const parts: string[] = [];
+  let because = '';
   let unexplained = others;
-  for (const { name, cells } of board.layout.unitsOf[cell] as Unit[]) {
+  for (const { name, title, cells } of board.layout.unitsOf[cell] as Unit[]) {
     let held = 0;
-    for (const other of cells) if (board.digits[other]) held |= board.mask(other);
-    if (held & unexplained) parts.push(`${name} has ${inWords(held & unexplained, 'and')}`);
+    for (let index = 0; index < cells.length && unexplained; index++) {
+      const other = cells[index] as number;
+      if (board.digits[other]) held |= board.mask(other) & unexplained;
+    }
+    if (held) because += `${because ? `; ${name}` : title} has ${inWords(held, 'and')}`;
     unexplained &= ~held;
   }
   if (unexplained)
-    parts.push(
-      `${inWords(unexplained, 'and')} ${countOf(unexplained) > 1 ? 'are' : 'is'} ruled out above for ${board.name(cell)}`,
-    );
-  return {
-    technique: 'naked single',
-    because: parts.join('; ').replace(/^[rcb]/, (first) => first.toUpperCase()),
-    needs: [{ cell, digits: others }],
-  };
+    because += `${because && '; '}${inWords(unexplained, 'and')} ${countOf(unexplained) > 1 ? 'are' : 'is'} ruled out above for ${board.name(cell)}`;
+  return { technique: 'naked single', because, needs: [{ cell, digits: others }] };
 }
 
 /** Fills each cell that has one candidate left. */
@@ -34,7 +31,7 @@ export function nakedSingles(board: Board): boolean {
     board.witness?.placing(cell, digit, lastCandidate(board, cell));
     board.place(cell, digit);
   }
-  board.singles = [];
+  if (singles.length > 0) board.singles = [];
   return board.blanks < blanks;
 }
 

@@ -42,13 +42,13 @@ export function tightestCell(board: Board, weights?: number[]): number {
   return best;
 }
 
-/** Up to `most` solutions. With `random`, digits are tried in a random order. The board is left as it is. */
+/** Up to `most` solutions. With `random`, it fills an open grid, where hidden singles do not pay. The board is left as it is. */
 export function solutions(start: Board, most: number, random?: Random): number[][] {
   const found: number[][] = [];
   // Cells where contradictions arise are tried first, or a sparse grid would be refuted anew under every guess.
   const weights = start.masks.map(() => 1);
   function search(board: Board): void {
-    if (deduce(board, 'hidden single')) found.push(board.digits);
+    if (deduce(board, random ? 'naked single' : 'hidden single')) found.push(board.digits);
     const { fault } = board;
     if (fault)
       for (const cell of 'cell' in fault ? [fault.cell] : fault.unit.cells) (weights[cell] as number)++;

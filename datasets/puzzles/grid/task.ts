@@ -26,9 +26,15 @@ export const CELL_NAMES = 'The cell in row 2, column 3 is called r2c3.';
 
 /** All the parts of a task that sudoku, kenken and futoshiki share. `rules` gives all but the grid itself. */
 export function gridParts<Data extends { solution: string }>(
-  gridOf: (data: Data) => Grid,
+  readGrid: (data: Data) => Grid,
   rules: (data: Data) => string,
 ) {
+  // The prompt, the trace and the profile of a problem are asked for in a row.
+  let last: { data: Data; grid: Grid } | undefined;
+  function gridOf(data: Data): Grid {
+    if (last?.data !== data) last = { data, grid: readGrid(data) };
+    return last.grid;
+  }
   const solvedOf = (data: Data): Solved => ({ grid: gridOf(data), solution: digitsOf(data.solution) });
   const lines = (digits: number[]): string => gridLines(digits, Math.sqrt(digits.length));
   const right = (data: Data): string => lines(digitsOf(data.solution));
@@ -64,6 +70,5 @@ export function gridParts<Data extends { solution: string }>(
         atMost: 0,
       },
     },
-    shardSize: 512,
   };
 }

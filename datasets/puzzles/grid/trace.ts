@@ -2,10 +2,9 @@ import { type Profile, type Trace, traceDepth } from '../../../schemas/trace.ts'
 import { Budget, unlessTooHard } from '../budget.ts';
 import { Board } from './board.ts';
 import type { Solved } from './compose.ts';
-import { countOf, digitsIn } from './digits.ts';
+import { countOf, inWords } from './digits.ts';
 import type { Grid, Layout } from './grid.ts';
 import type { Deduction } from './record.ts';
-import { compact } from './rows.ts';
 import { conclusion, workOut } from './work-out.ts';
 
 export const explained = (layout: Layout, step: Deduction): string =>
@@ -14,29 +13,24 @@ export const explained = (layout: Layout, step: Deduction): string =>
 export const deductionsOf = ({ grid, solution }: Solved): Deduction[] | null =>
   unlessTooHard(() => workOut(grid, solution, new Budget()));
 
-/** A step that fills a cell shows the grid before and after. One that strikes candidates shows those of its cells. */
+/** A step's states are those of the cells that it changes: "r1c2:35" has two candidates, and "r1c2=3" is filled. */
 export function gridTrace(solved: Solved): Trace | null {
   const { grid } = solved;
   const steps = deductionsOf(solved);
   if (!steps) return null;
-  const places = new Map(steps.map((step, index) => [step, index]));
   const board = Board.of(grid);
-  let state = compact(grid.givens);
+  const candidates = ({ cell }: { cell: number }): string =>
+    `${board.name(cell)}:${inWords(board.mask(cell), '')}`;
   return steps.map((step) => {
     const { fills, strikes, technique: rule } = step;
-    const candidates = (): string =>
-      strikes.map(({ cell }) => `${board.name(cell)}:${digitsIn(board.mask(cell)).join('')}`).join(' ');
-    const before = fills ? state : candidates();
+    const before = fills ? candidates(fills) : strikes.map(candidates).join(' ');
     for (const { cell, digits } of strikes) board.remove(cell, digits);
-    if (fills) {
-      board.place(fills.cell, fills.digit);
-      state = state.slice(0, fills.cell) + fills.digit + state.slice(fills.cell + 1);
-    }
+    if (fills) board.place(fills.cell, fills.digit);
     return {
       operation: fills ? 'place' : 'eliminate',
       before,
-      after: fills ? state : candidates(),
-      refs: step.uses.map((used) => places.get(used) as number).sort((a, b) => a - b),
+      after: fills ? `${board.name(fills.cell)}=${fills.digit}` : strikes.map(candidates).join(' '),
+      refs: step.uses.map(({ place }) => place),
       value: fills ? String(fills.digit) : null,
       rule,
       explanation: explained(grid.layout, step),

@@ -3,7 +3,7 @@ import { listed } from '../words.ts';
 import { Board, marksOf } from './board.ts';
 import { bitOf, countOf, digitsIn, inWords } from './digits.ts';
 import type { Grid, Layout } from './grid.ts';
-import { type Deduction, Recorder } from './record.ts';
+import { type Deduction, neededFor, Recorder } from './record.ts';
 import { deduce, solutions, tightestCell } from './solver.ts';
 
 /** What a step concludes: "r1c2 = 3", or "r1c2 and r1c3 are not 4 or 5". */
@@ -55,7 +55,7 @@ function refute(board: Board, recorder: Recorder, cell: number, digit: number): 
           `${fault.unit.name} would have no place for ${fault.digit}`,
         ];
   const last = inner.causesOf(marks);
-  const chain = inner.neededFor(last);
+  const chain = neededFor(last, inner.steps);
   const links = chain
     .filter((step) => step !== inner.steps[0])
     .map((step) => `${conclusion(layout, step)} (${step.technique}), `);
@@ -91,5 +91,8 @@ export function workOut(grid: Grid, solution: number[], budget?: Budget): Deduct
     if (trial) refute(board, recorder, ...trial);
     else searchOrChoose(board, solution);
   }
-  return recorder.neededFor(recorder.steps.filter((step) => step.fills));
+  const fills = recorder.steps.filter((step) => step.fills);
+  const kept = fills.length === recorder.steps.length ? fills : neededFor(fills, recorder.steps);
+  for (let place = 0; place < kept.length; place++) (kept[place] as Deduction).place = place;
+  return kept;
 }
