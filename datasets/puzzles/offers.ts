@@ -21,6 +21,9 @@ const ALTERNATIVE =
 /** Whether the text before an offer calls it the answer. */
 export const marksAnswer = (lead: string): boolean => MARKED.test(lead.slice(-100));
 
+/** Whether a text takes back what came before it. */
+export const revises = (text: string): boolean => REVISED.test(text);
+
 /** Two answers with no more than a label between them are a list. */
 const isBare = (gap: string): boolean =>
   gap.length < 200 && gap.replace(/\\[a-z]+(?:\{[a-z]+\})?|\P{L}/giu, '').length <= 16;
@@ -46,7 +49,7 @@ export function settle<Kind extends Offer>(
       wasMarked ||= isMarked;
       continue;
     }
-    const isRevised = !standing || REVISED.test(gap);
+    const isRevised = !standing || revises(gap);
     const isListed = ALTERNATIVE.test(gap.slice(-100)) || (isBare(gap) && (wasMarked || !isMarked));
     if (!isRevised && !isListed && wasMarked && !isMarked) continue;
     hasRival = !isRevised && isListed;

@@ -47,7 +47,8 @@ export function findExpressions(text: string): Expression[] {
     const sides = run.split(/[=≈]/, 20).map((side) => (side.length > 2000 ? side : trimmed(side)));
     const sizes = sides.map((side) => side.match(/[\d.]+/g)?.length ?? 0);
     const own = sides[sizes.indexOf(Math.max(...sizes))] as string;
-    const formula = readFormula(own.replace(/[ \t]+/g, ' '));
+    const isCall = run[0] === '(' && /[a-z]/i.test(text[index - 1] ?? '');
+    const formula = isCall ? undefined : readFormula(own.replace(/[ \t]+/g, ' '));
     const stated = sides
       .map((side) => /^\(?(-?[\d.]{1,30})(?![\d.]|\)? ?[-+*/^] ?[\d(])/.exec(side)?.[1])
       .findLast((value, at) => value && sizes[at] === 1);

@@ -29,18 +29,22 @@ export function countdownJudge(problem: Problem): StepJudge {
   };
   for (const [index, number] of numbers.entries()) note(exact(number), 1 << index);
 
-  function setsBehind(formula: Formula): number[] {
-    return numeralsOf(formula).reduce(
-      (sets, { value }) => {
-        const own = made.get(value.abs().toFraction()) ?? [];
-        return [
-          ...new Set(
-            sets.flatMap((set) => own.filter((other) => !(set & other)).map((other) => set | other)),
-          ),
-        ].slice(0, MAX_WAYS);
-      },
-      [0],
+  const setsOf = (value: Fraction | undefined): number[] => made.get(value?.abs().toFraction() ?? '') ?? [];
+
+  function setsBehind(formula: Formula, isPart = false): number[] {
+    if (formula.type === 'negative') return setsBehind(formula.operand, isPart);
+    if (formula.type !== 'operation') return setsOf(evaluate(formula));
+    if (formula.operator === '^') return [];
+    const [lefts, rights] = [setsBehind(formula.left, true), setsBehind(formula.right, true)];
+    const joined = lefts.flatMap((left) =>
+      rights.filter((right) => !(left & right)).map((right) => left | right),
     );
+    // "(1/3)" may be an earlier result.
+    const earlier =
+      isPart && formula.operator === '/' && formula.left.type !== 'operation'
+        ? setsOf(evaluate(formula))
+        : [];
+    return [...new Set([...earlier, ...joined])].slice(0, MAX_WAYS);
   }
 
   function share(value: Fraction, set: number): number {
@@ -62,7 +66,7 @@ export function countdownJudge(problem: Problem): StepJudge {
       if (!first || sides.length < 2 || sides.flatMap(numeralsOf).some(({ text }) => text.includes('.')))
         continue;
       if (!value || values.some((other) => !other?.equals(value))) return false;
-      const sets = /\^/.test(line) ? [] : setsBehind(first);
+      const sets = setsBehind(first);
       reached = Math.max(
         reached ?? 0,
         ...sets.map((set) => (note(value, set) || value.equals(exact(target)) ? share(value, set) : 0)),

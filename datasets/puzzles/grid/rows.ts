@@ -116,7 +116,9 @@ export function findBlocks(text: string, size: number): Block[] {
     if (run.length > 0) blocks.push(...blocksOf(run, size));
     run = [];
   };
-  for (const { 0: line, index } of text.matchAll(/[^\n]+/g)) {
+  // Indented JSON has a line for each cell.
+  const joined = text.replace(/\[\s[\s\d,".]{1,400}\]/g, (list) => list.replaceAll('\n', ' '));
+  for (const { 0: line, index } of joined.matchAll(/[^\n]+/g)) {
     const cells = cellsIn(line, size);
     if (cells?.length === 0) continue;
     const hasLead = LEAD.test(line.slice(0, MAX_LINE));

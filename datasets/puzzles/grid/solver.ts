@@ -22,6 +22,8 @@ const RULES: ((board: Board) => boolean)[] = [
 export function deduce(board: Board, hardest: Technique): boolean {
   const count = Math.min(TECHNIQUES.indexOf(hardest) + 1, RULES.length);
   for (let rule = 0; rule < count && !board.fault; ) {
+    // A full board has only its signs and cages left to check.
+    if (board.blanks === 0 && RULES[rule] === hiddenSingles) break;
     board.budget.spend(board.masks.length);
     // Naked singles leave none behind, so they need no second look.
     rule = RULES[rule]?.(board) && rule > 0 ? 0 : rule + 1;

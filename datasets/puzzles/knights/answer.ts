@@ -1,6 +1,6 @@
 import type { Score } from '../../../schemas/score.ts';
 import type { StepJudge } from '../../gym/credit.ts';
-import { MAX_READ, marksAnswer, type Offer, settle } from '../offers.ts';
+import { MAX_READ, marksAnswer, type Offer, revises, settle } from '../offers.ts';
 import { withoutSuppositions } from '../suppositions.ts';
 import { type Mistake, verdict } from '../verdict.ts';
 import { type Island, roleOf, Tables } from './claims.ts';
@@ -23,12 +23,13 @@ function assignmentsIn(text: string, assertions: Assertion[], people: number): A
   for (const { person, isKnight, start, end } of assertions.toReversed()) {
     let open = found.at(-1);
     const clashes = open?.roles[person] !== undefined && open.roles[person] !== isKnight;
-    if (
+    const isApart =
       !open ||
-      clashes ||
       open.size === people ||
-      (end <= open.start && marksAnswer(text.slice(end, open.start)))
-    ) {
+      (end <= open.start && marksAnswer(text.slice(Math.max(end, open.start - 100), open.start)));
+    // A role that was corrected later leaves the others as they were.
+    if (!isApart && clashes && revises(text.slice(end, Math.min(end + 1000, open?.end ?? end)))) continue;
+    if (!open || isApart || clashes) {
       open = { roles: new Array(people).fill(undefined), isHedged: false, size: 0, start, end };
       found.push(open);
     }

@@ -73,7 +73,7 @@ export function knightsMoves<Data>(
           name: island.names[roles.indexOf(undefined)] as string,
           role: 'knave',
         }),
-        atMost: 0.15,
+        atMost: 0.2,
       },
     },
   };

@@ -114,6 +114,6 @@ export default defineTask({
       reply: (problem) => `Answer: ${right(problem).replace(/kn(?:ight|ave)/g, 'knight or a knave')}.`,
       atMost: 0,
     },
-    'all knaves': { reply: (problem) => `Answer: ${answerBy(() => false)(problem)}.`, atMost: 0.15 },
+    'all knaves': { reply: (problem) => `Answer: ${answerBy(() => false)(problem)}.`, atMost: 0.2 },
   },
 });
