@@ -117,6 +117,8 @@ test.each([
   ['Answer: 25 * 4 - 6 / 3 + n', 'invalid_format'],
   ['Answer: floor(25 * 4 - 6 / 3)', 'invalid_format'],
   ['Answer: 25 * 4 - 6! / 3', 'invalid_format'],
+  ['Answer: - 6 / 3 + 25 * 4', null],
+  ['Answer: - 25 * 4 - 6 / 3', 'wrong_answer'],
   ['Answer: 98', 'invalid_format'],
   ['Answer: 25 ^ 4 ^ 6 ^ 3', 'invalid_format'],
   ['Answer: 100 - 6 / 3', 'number_not_given'],

@@ -32,7 +32,7 @@ const HAS_OPERATOR = /[\d)!][ \t]*[-+*/^(][ \t(√-]*[\ds]|\d[!²³]/;
 function trimmed(side: string): string {
   let text = side
     .trim()
-    .replace(/^(?:[-*] +|\*|\d\) +(?=[\d(]))/, '')
+    .replace(/^(?:\* *|\d\) +(?=[\d(]))/, '')
     .replace(/[ \t*(!]{1,9}$/, '');
   const excess = text.split('(').length - text.split(')').length;
   if (excess === 1) text = text.replace(/^\(/, '');
@@ -44,7 +44,10 @@ export function findExpressions(text: string): Expression[] {
   const found: Expression[] = [];
   for (const { 0: run, index } of text.matchAll(RUN)) {
     if (!HAS_OPERATOR.test(run.slice(0, 2000).replace(/[ \t]+/g, ' '))) continue;
-    const sides = run.split(/[=≈]/, 20).map((side) => (side.length > 2000 ? side : trimmed(side)));
+    const startsLine = (text[index - 1] ?? '\n') === '\n';
+    const sides = (startsLine ? run.replace(/^[ \t]*- /, '') : run)
+      .split(/[=≈]/, 20)
+      .map((side) => (side.length > 2000 ? side : trimmed(side)));
     const sizes = sides.map((side) => side.match(/[\d.]+/g)?.length ?? 0);
     const own = sides[sizes.indexOf(Math.max(...sizes))] as string;
     const isCall = run[0] === '(' && /[a-z]/i.test(text[index - 1] ?? '');

@@ -45,6 +45,7 @@ function readNumbers(cell: z.infer<typeof COLUMNS.numbers>): number[] {
 function readTarget(cell: string | number): number {
   const text = String(cell)
     .trim()
+    .normalize('NFKC')
     .replace('−', '-')
     .replace(/(?<=\d)[,\s](?=\d{3}\b)/g, '');
   if (/^[-+]?\d{1,15}(?:\.0{1,2})?$/.test(text)) return Number(text) + 0;

@@ -16,6 +16,8 @@ interface Play {
   agreement: Agreement;
   /** The cells in the order in which the expert fills them, once asked for. */
   order?: number[];
+  /** The hint for the present digits, once asked for. */
+  hint?: string;
 }
 
 /** Rows and columns count from 1, and the digit 0 clears a cell. */
@@ -48,7 +50,7 @@ function best(state: Play): Move {
   return moveAt(state, cell, state.agreement.solution[cell] as number);
 }
 
-function hint(state: Play): string {
+function hintFor(state: Play): string {
   const steps = wrongCell(state) >= 0 ? [] : stepsFrom(state);
   const first = steps.filter(({ fills }) => fills).slice(0, 1);
   const reasons = neededFor(first, steps).map((step) => explained(state.grid.layout, step));
@@ -79,6 +81,7 @@ function illegal(state: Play, move: Move): string | undefined {
 function play(state: Play, move: Move): void {
   const { digits, agreement } = state;
   digits[cellOf(state, move)] = move.digit;
+  state.hint = undefined;
   const marks = digits.flatMap((digit, cell) => (digit ? [{ cell, digits: bitOf(digit) }] : []));
   agreement.allows(marks);
 }
@@ -114,7 +117,10 @@ export function gridMoves<Data>(
     answer: ({ digits }) => compact(digits),
     progress,
     best,
-    hint,
+    hint(state) {
+      state.hint ??= hintFor(state);
+      return state.hint;
+    },
     any: (state, random) =>
       moveAt(state, random.int(0, state.digits.length - 1), random.int(1, state.grid.layout.size)),
     optimal: (data) => solvedOf(data).grid.givens.filter((given) => !given).length,

@@ -78,7 +78,7 @@ class ClaimReader {
 }
 
 export function readIsland(text: string): Island {
-  const [before = '', ...pieces] = text.split(SPEAKER);
+  const [before = '', ...pieces] = text.replaceAll('*', '').split(SPEAKER);
   if (/[\p{L}]/u.test(before) || pieces.length === 0)
     throw new Error(
       `Cannot read "${preview(before, 60)}". Write only statements, each as: Ava says "Ben is a knave".`,
