@@ -1,4 +1,5 @@
 import type { Score } from '../../../schemas/score.ts';
+import { CONCLUDES } from '../../answers/prose.ts';
 import type { StepJudge } from '../../gym/credit.ts';
 import { MAX_READ, marksAnswer, type Offer, revises, settle } from '../offers.ts';
 import { withoutSuppositions } from '../suppositions.ts';
@@ -58,11 +59,11 @@ export function checkRoles(island: Island, reply: string): Score {
   const { names } = island;
   const asserted = withoutSuppositions();
   const lines = reply.slice(-MAX_READ).trimEnd().split('\n').map(ownWords);
-  // A reply that never closes its last case still concludes in its last paragraph.
-  const last = lines.lastIndexOf('');
+  // A reply that never closes its last case still concludes in its last line or paragraph.
+  const last = CONCLUDES.test(lines.at(-1) ?? '') ? lines.length - 2 : lines.lastIndexOf('');
   const concluded = withoutSuppositions();
   const text = lines
-    .map((line, index) => (last > 0 && index > last ? concluded(line) : asserted(line)))
+    .map((line, index) => (last >= 0 && index > last ? concluded(line) : asserted(line)))
     .join('\n');
   const offers = assignmentsIn(text, assertionReader(names)(text), names.length).slice(-50);
   const settled = settle(

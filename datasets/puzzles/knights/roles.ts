@@ -29,7 +29,9 @@ export function ownWords(line: string): string {
     .replace(/\\boxed/g, ' answer: ')
     .replace(/\\(?:begin|end)\{\w+\*?\}|\\[a-z]+|\\[()[\]]|[*_`${}]/gi, '')
     .replace(/\\[ ,;]|[ \t]+/g, ' ')
-    .replaceAll('’', "'")
+    .replace(/[‘’]/g, "'")
+    .replace(/(?<!\w)'|'(?!\w)/g, '"')
+    .replace(/\((?:if|since|because|as)\b[^()]*\)/gi, '')
     .replace(/["“]([^"“”]*)["”]/g, (quotation, words: string) =>
       / (?:is|am|are) /.test(words) ? blank(quotation) : words,
     )
