@@ -178,6 +178,7 @@ test.each([
   ['Case 2: Ava is a knight. That holds.\nThus Ava and Cleo are knights and Ben is a knave.', null],
   ["Answer: {'Ava': 'knight', 'Ben': 'knave', 'Cleo': 'knight'}\nSo 'Ava is a knave' is false.", null],
   ['Answer: Ava is a knight (if not, she would be honest), Ben is a knave, Cleo is a knight', null],
+  ['Answer: "Ava is a knight", "Ben is a knave" and "Cleo is a knight".', null],
   ['All are knights.', 'constraint_violation'],
   [strict.puzzle, 'no_answer'],
 ])('knights reply %#', (reply, errorType) => {

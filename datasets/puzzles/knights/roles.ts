@@ -25,6 +25,10 @@ const blank = (text: string): string => ' '.repeat(text.length);
 /** Blanks out a line's quotations and reported speech, and drops its markup. */
 export function ownWords(line: string): string {
   if (line.length > 5000) return '';
+  // An answer may stand in quotes too, but with no speaker beside it.
+  const isReported = /\p{L}/u.test(
+    line.replace(/["“'][^"“”']*["”']|\\[a-z]+|\b(?:the|final|answer|is|and)\b/gi, ''),
+  );
   return line
     .replace(/\\boxed/g, ' answer: ')
     .replace(/\\(?:begin|end)\{\w+\*?\}|\\[a-z]+|\\[()[\]]|[*_`${}]/gi, '')
@@ -33,7 +37,7 @@ export function ownWords(line: string): string {
     .replace(/(?<!\w)'|'(?!\w)/g, '"')
     .replace(/\((?:if|since|because|as)\b[^()]*\)/gi, '')
     .replace(/["“]([^"“”]*)["”]/g, (quotation, words: string) =>
-      / (?:is|am|are) /.test(words) ? blank(quotation) : words,
+      isReported && / (?:is|am|are) /.test(words) ? blank(quotation) : words,
     )
     .replace(
       /\b(?:says?|said|claim(?:s|ed)?|states?|statement(?: is)?(?=:| that)|statement \([^)]*\))(?:(?!, (?:so|which)\b)[^.;])*/gi,
