@@ -250,7 +250,6 @@ test.each(PUZZLES)('%s names planted mistakes at least 95 times in 100', (task) 
     }
   }
   for (const [type, some] of Object.entries(hits)) {
-    if (process.env.EFF) console.log(task, type, some.filter(Boolean).length, some.length);
     expect(some.filter(Boolean).length / some.length, type).toBeGreaterThanOrEqual(0.95);
   }
 });
@@ -319,9 +318,7 @@ test.each(PUZZLES)('%s gives full marks to its own worked solutions, and none to
   for (const unit of units) {
     const line = unit.repeat(1400 / unit.length);
     for (const reply of [unit.repeat(size(20_000, 4e6) / unit.length), `${line}x\n`.repeat(size(5, 2000))]) {
-      const started = Date.now();
       expect(scored(task, problems.at(-1), `Answer: ${reply}`).correct).toBe(false);
-      if (process.env.EFF && Date.now() - started > 1500)
         console.log('SLOW', task, JSON.stringify(unit), reply.length, Date.now() - started);
     }
   }

@@ -12,7 +12,6 @@ const mean = (values: number[]) => values.reduce((a, b) => a + b) / values.lengt
 const byValue = (numbers: number[]) => numbers.toSorted((a, b) => a - b);
 
 function expectGrowing(efforts: number[]) {
-  if (process.env.EFF) console.log(efforts.map(Math.round).join(' '));
   expect(efforts).toEqual(byValue([...new Set(efforts)]));
 }
 
