@@ -80,7 +80,8 @@ async function runEach(run: StageRun, stage: ShardStage, stop: Stop, workers: nu
   async function admit(work: (release: () => void) => Promise<void>): Promise<void> {
     let ended: Promise<void> | undefined;
     await starting(async () => {
-      while (batchRows > 0 && pending.size > 0 && (openRows >= batchRows || !hasMemory())) await Promise.race(pending);
+      while (batchRows > 0 && pending.size > 0 && (openRows >= batchRows || !hasMemory()))
+        await Promise.race(pending);
       await new Promise<void>((release) => {
         ended = open(() => atSetting(['stages', run.declared.name], () => work(release)))
           .catch((error: unknown) => stop.absorb(error))
