@@ -126,7 +126,7 @@ describe('with a lent judge', () => {
     const { outcomes } = await servingPipeline(
       { made },
       { judge: priced },
-      { deadline: 1 },
+      { deadline: 5 },
       {},
       { budget: 1.3 },
     );

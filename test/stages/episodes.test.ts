@@ -201,7 +201,8 @@ test('an interrupt or a spent budget loses no call of an episode', async () => {
   };
   const project = countProject(server.url, goals(10, 5), { model: { maxTokens: 20 } });
   expect((await project.run({ signal: stop.signal })).status).toBe('incomplete');
-  expect(await project.run({ set: { budget: 0.51 } })).toMatchObject({ status: 'incomplete', calls: 25 });
+  // The first 20 calls cost $0.40, which counts against the budget.
+  expect(await project.run({ set: { budget: 0.91 } })).toMatchObject({ status: 'incomplete', calls: 25 });
   expect((await project.run()).status).toBe('complete');
   expect(server.calls.length).toBe(95);
 });
