@@ -36,7 +36,10 @@ function askingOf({ stages, settings }: Manifest, model: string): string[] {
     );
 }
 
-/** The pairs in which some reply to a shared problem is not the baseline's own. */
+/**
+ * The pairs in which some sample that both runs have a reply to is not the baseline's own.
+ * Old weights also answer a call that had failed, or a further sample, so those tell nothing.
+ */
 async function measuredAnew(
   workspace: Workspace,
   run: Manifest,
@@ -44,7 +47,7 @@ async function measuredAnew(
   results: PairedResult[],
 ): Promise<PairedResult[]> {
   const columns =
-    'problem_id, hash(problem_id, sample, system, messages, reply, reasoning, status) as content';
+    'problem_id, sample, status, hash(problem_id, sample, system, messages, reply, reasoning, status) as content';
   const rows = await queryRuns<{ pair: number }>(
     workspace,
     [run, baseline],
@@ -58,7 +61,9 @@ async function measuredAnew(
         results.map(({ b }) => b),
         columns,
       )})
-    select distinct pair from a semi join b using (pair, problem_id) anti join b other using (pair, content)`,
+    select distinct pair from (from a where status <> 'failed')
+    semi join (from b where status <> 'failed') using (pair, problem_id, sample)
+    anti join b using (pair, content)`,
   );
   return results.filter(({ a, b }, pair) => {
     const before = askingOf(baseline, b.model);

@@ -3,7 +3,7 @@ import { size } from '../support/environment.ts';
 import { served } from '../support/judge.ts';
 import { Project } from '../support/project.ts';
 import { type Mark, marked, markedProject } from '../support/scores.ts';
-import { type Call, mockServer, qaProject, rightAnswer } from '../support/server.ts';
+import { type Call, failure, mockServer, qaProject, rightAnswer } from '../support/server.ts';
 
 const GATE = { gates: [{ use: 'no-drop' }] };
 const verdict = async (run: ReturnType<Project['run']>) => (await run).gates[0];
@@ -109,6 +109,19 @@ test('it fails where nothing is shared, and a mistake in it is refused before an
   await expect(refusal({ use: 'nodrop' })).rejects.toThrow('no-drop');
   await expect(refusal({ name: 'a', sql: 'select avg(rewrd) > 0 from results' })).rejects.toThrow('rewrd');
   expect(server.calls).toEqual([]);
+});
+
+test('old weights do not pass by answering a call that had failed, or one more sample', async () => {
+  const server = await mockServer((call) => (call.index === 3 ? failure(500, 'Oops') : rightAnswer(call)));
+  const project = qaProject(server.url, 10, { top: { ...GATE, maxFailureRate: 0.2 }, model: { retries: 0 } });
+  expect(await project.run()).toMatchObject({ status: 'complete', failed: 1 });
+  server.handler = rightAnswer;
+  const stale = { gates: [{ passed: false, detail: expect.stringContaining('nothing new was measured') }] };
+  expect(await project.run()).toMatchObject({ calls: 1, ...stale });
+  expect(await project.run({ set: { 'stages.replies.samples': 2 } })).toMatchObject({ calls: 10, ...stale });
+  expect(await verdict(project.run({ set: { 'stages.replies.system': 'Be brief.' } }))).toMatchObject({
+    passed: true,
+  });
 });
 
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
