@@ -1,9 +1,10 @@
 import { contentId } from '../schemas/hash.ts';
-import { ATTEMPT, type GateRecord, type Manifest, modelBasis } from '../schemas/manifest.ts';
+import { ATTEMPT, type GateRecord, type Manifest, modelBasis, shardsOf } from '../schemas/manifest.ts';
 import { samplingKey, samplingOf } from '../schemas/model.ts';
 import type { DropGate } from '../schemas/pipeline.ts';
 import { plural } from '../schemas/text.ts';
 import { findRun, namedRun } from '../store/run-names.ts';
+import { isPresent } from '../store/shards.ts';
 import type { Store } from '../store/store.ts';
 import { compare, type PairedResult, sideSql } from './compare.ts';
 import { queryRuns, type Workspace } from './query.ts';
@@ -100,6 +101,9 @@ async function verdictOn(
 ): Promise<Verdict> {
   const since = `since run ${baseline.id}`;
   const fails = (detail: string): Verdict => ({ passed: false, detail });
+  const scored = baseline.stages.filter(({ view }) => view === 'results');
+  if (baseline.freed || !shardsOf(scored).every((shard) => isPresent(workspace.store, shard)))
+    return fails(`the rows of run ${baseline.id} are no longer in the store. ${REMEDY}`);
   const { results, unpaired } = await compare(workspace, { run }, { run: baseline }, 0);
   const scoring = [...new Set(results.flatMap((result) => result.scoring))];
   if (scoring.length > 0)

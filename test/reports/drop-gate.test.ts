@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { size } from '../support/environment.ts';
 import { served } from '../support/judge.ts';
@@ -122,6 +123,19 @@ test('old weights do not pass by answering a call that had failed, or one more s
   expect(await verdict(project.run({ set: { 'stages.replies.system': 'Be brief.' } }))).toMatchObject({
     passed: true,
   });
+});
+
+test('a baseline whose rows are lost fails the gate, and --new-baseline gets past it', async () => {
+  const marks = (score: 0 | 1) => Array.from({ length: 9 }, (_, at): Mark => [at, score]);
+  const project = markedProject(marks(0), { ...GATE, report: 'report.html' });
+  const { id, stages } = await project.run();
+  rmSync(project.path(`.rollmill/shards/${stages.at(-1)?.shards[0]?.file}.parquet`));
+  project.write('rows.jsonl', marked(marks(1)));
+  expect(await verdict(project.run())).toMatchObject({
+    passed: false,
+    detail: expect.stringContaining(`the rows of run ${id} are no longer in the store`),
+  });
+  expect(await project.run({ newBaseline: true })).toMatchObject({ status: 'complete' });
 });
 
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
