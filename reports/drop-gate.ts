@@ -10,9 +10,16 @@ import { compare, type PairedResult, sideSql } from './compare.ts';
 import { queryRuns, type Workspace } from './query.ts';
 import { isBeyondChance, LEAST_GROUPS } from './significance.ts';
 
-const REMEDY = 'To go on from this run, repeat it with --new-baseline.';
+const MOVING = ['last-good', 'previous'];
 
 type Verdict = Pick<GateRecord, 'passed' | 'detail'>;
+
+/** A tag or an id stays the baseline after a run has passed, so the next night would fail again. */
+function remedyFor({ against }: DropGate, baseline: Manifest): string {
+  const repeat = 'To go on from this run, repeat it with --new-baseline';
+  if (MOVING.includes(against)) return `${repeat}.`;
+  return against === baseline.id ? `${repeat}, and change "against".` : `${repeat} --tag ${against}.`;
+}
 
 /** A first run has no baseline, but a tag or an id that names nothing is a mistake. */
 export function baselineOf(
@@ -20,7 +27,7 @@ export function baselineOf(
   store: Store,
   { pipeline, id }: Manifest,
 ): Manifest | undefined {
-  const find = ['last-good', 'previous'].includes(against) ? findRun : namedRun;
+  const find = MOVING.includes(against) ? findRun : namedRun;
   return find(store, against, { pipeline, before: id });
 }
 
@@ -100,20 +107,21 @@ async function verdictOn(
   baseline: Manifest,
 ): Promise<Verdict> {
   const since = `since run ${baseline.id}`;
+  const remedy = remedyFor(gate, baseline);
   const fails = (detail: string): Verdict => ({ passed: false, detail });
   const scored = baseline.stages.filter(({ view }) => view === 'results');
   if (baseline.freed || !shardsOf(scored).every((shard) => isPresent(workspace.store, shard)))
-    return fails(`the rows of run ${baseline.id} are no longer in the store. ${REMEDY}`);
+    return fails(`the rows of run ${baseline.id} are no longer in the store. ${remedy}`);
   const { results, unpaired } = await compare(workspace, { run }, { run: baseline }, 0);
   const scoring = [...new Set(results.flatMap((result) => result.scoring))];
   if (scoring.length > 0)
     return fails(
-      `the scorer or judge has changed ${since}, so rewards cannot be compared: ${scoring.join(', ')}. ${REMEDY}`,
+      `the scorer or judge has changed ${since}, so rewards cannot be compared: ${scoring.join(', ')}. ${remedy}`,
     );
   const judged = results.filter(({ groups }) => groups >= LEAST_GROUPS);
   if (judged.length === 0)
     return fails(
-      `too few problems are shared with run ${baseline.id} to compare. Keep a fixed set beside the new ones. ${REMEDY}`,
+      `too few problems are shared with run ${baseline.id} to compare. Keep a fixed set beside the new ones. ${remedy}`,
     );
 
   const anew = await measuredAnew(workspace, run, baseline, judged);
@@ -124,7 +132,7 @@ async function verdictOn(
       `nothing new was measured: every reply to the shared problems came from run ${baseline.id}. If the weights have changed, set "revision".`,
     );
   const drops = anew.filter((result) => isRealDrop(result, gate.tolerance, anew.length));
-  if (drops.length > 0) return fails(`${since}, ${drops.map(fall).join('; ')}. ${REMEDY}`);
+  if (drops.length > 0) return fails(`${since}, ${drops.map(fall).join('; ')}. ${remedy}`);
 
   const passedOver = [
     ...judged.filter((result) => !anew.includes(result)).map((result) => `${nameOf(result)} (no new reply)`),
@@ -150,5 +158,8 @@ export async function judgeDrop(
   const { passed, detail } = await verdictOn(gate, workspace, run, baseline);
   return passed || !isNewBaseline
     ? { passed, detail }
-    : { passed: true, detail: `by --new-baseline, although ${detail?.replace(` ${REMEDY}`, '')}` };
+    : {
+        passed: true,
+        detail: `by --new-baseline, although ${detail?.replace(` ${remedyFor(gate, baseline)}`, '')}`,
+      };
 }

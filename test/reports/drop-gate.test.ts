@@ -138,6 +138,18 @@ test('a baseline whose rows are lost fails the gate, and --new-baseline gets pas
   expect(await project.run({ newBaseline: true })).toMatchObject({ status: 'complete' });
 });
 
+test('against a tag, the remedy that it names also holds for the next night', async () => {
+  const marks = (score: 0 | 1) => Array.from({ length: 9 }, (_, at): Mark => [at, score]);
+  const project = markedProject(marks(1));
+  await project.run({ tag: ['v1'] });
+  project.write('rows.jsonl', marked(marks(0)));
+  const set = { gates: [{ use: 'no-drop', against: 'v1' }] };
+  expect((await verdict(project.run({ set })))?.detail).toMatch(/with --new-baseline --tag v1\.$/);
+  await project.run({ set, newBaseline: true, tag: ['v1'] });
+  project.write('rows.jsonl', marked(marks(0), 'Again. '));
+  expect(await verdict(project.run({ set }))).toMatchObject({ passed: true });
+});
+
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
 const COIN = `import { defineTask, z } from 'rollmill';
 const player = (handicap) => ({ chance }, random) => String(random.chance(chance - handicap));
