@@ -1,11 +1,5 @@
 import { basisChanges } from '../schemas/changes.ts';
-import {
-  ATTEMPT,
-  type Manifest,
-  OWN_CODE,
-  type ResultSummary,
-  type StageRecord,
-} from '../schemas/manifest.ts';
+import type { Manifest, ResultSummary, StageRecord } from '../schemas/manifest.ts';
 
 /** A run, or one model of it. */
 export interface Side {
@@ -53,16 +47,8 @@ const stageOf = ({ stages }: Manifest, name: string): StageRecord =>
 
 /** What differs between the scorers and judges behind two cells. Their rewards then measure different things. */
 export function scoringChanges(a: Manifest, b: Manifest, [left, right]: [Cell, Cell]): string[] {
-  const [first, second] = [stageOf(a, left.stage), stageOf(b, right.stage)];
-  const models = ({ basis }: StageRecord): string =>
-    Object.entries(basis)
-      .flatMap(([name, hash]) => (name.startsWith('the model') ? hash : []))
-      .sort()
-      .join();
-  return basisChanges(first, second).filter((name) =>
-    // A judge under a new name is the same judge, and a task that only one side has changes no other's scores.
-    name.startsWith('the model')
-      ? models(first) !== models(second)
-      : name !== OWN_CODE && name !== ATTEMPT && name.endsWith(`"${left.task}"`),
+  // A stage can score several tasks, and what it has for one changes no other's scores.
+  return basisChanges(stageOf(a, left.stage), stageOf(b, right.stage)).filter((name) =>
+    name.endsWith(` of "${left.task}"`),
   );
 }

@@ -78,6 +78,11 @@ export class Roles {
     return Math.max(0, ...[...this.models.values()].map((model) => model.batchSize ?? 0));
   }
 
+  /** All that shapes the replies of a role's model. */
+  replyKey(role: string): unknown {
+    return this.models.get(role)?.replyKey;
+  }
+
   get key(): unknown {
     return [...this.models].map(([role, model]) => [role, model.cacheKey]);
   }

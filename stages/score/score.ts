@@ -151,6 +151,11 @@ export const plan: PlanStage<Settings> = async (settings, context) => {
       `the weights of "${task}"`,
       each(({ weights }) => weights),
     );
+    for (const role of new Set(own.flatMap(({ roles }) => roles.names)))
+      context.restsOn(
+        `the ${role} of "${task}"`,
+        each(({ roles }) => roles.replyKey(role) ?? null),
+      );
   }
 
   const hasEpisodes = Object.keys(episodicOrigins(given)).length > 0;

@@ -69,7 +69,7 @@ export const wasDeclined = ({ reward, error_type: type }: ScoreFields): boolean 
 /** The one way that replies are scored: by the stage, the command, the library and the audit. */
 export class Scorer {
   readonly weights: Record<string, number>;
-  private readonly roles: Roles;
+  readonly roles: Roles;
   private readonly job: Job<'score'>;
 
   constructor(

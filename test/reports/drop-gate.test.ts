@@ -75,9 +75,9 @@ test('it refuses a changed scorer or judge, but not a new price or pace', async 
   await project.run();
   const changed = async (set = {}) => verdict(project.run({ set: { 'models.m.revision': 2, ...set } }));
   expect((await changed({ 'models.judge.revision': 2 }))?.detail).toMatch(
-    /cannot be compared: the model "judge"/,
+    /cannot be compared: the judge of "mine"/,
   );
-  expect((await changed({ 'models.judge.temperature': 1 }))?.detail).toMatch(/the model "judge"/);
+  expect((await changed({ 'models.judge.temperature': 1 }))?.detail).toMatch(/the judge of "mine"/);
   expect((await changed({ 'stages.made.options.strict': true }))?.detail).toMatch(
     /the score options of "mine"/,
   );
@@ -147,6 +147,26 @@ test('against a tag, the remedy that it names also holds for the next night', as
   expect((await verdict(project.run({ set })))?.detail).toMatch(/with --new-baseline --tag v1\.$/);
   await project.run({ set, newBaseline: true, tag: ['v1'] });
   project.write('rows.jsonl', marked(marks(0), 'Again. '));
+  expect(await verdict(project.run({ set }))).toMatchObject({ passed: true });
+});
+
+test("a judge that comes with another task is no change to this one's scorer", async () => {
+  const server = await mockServer();
+  const project = qaProject(server.url, 10, {
+    top: { ...GATE, models: { m: served(server.url), judge: served(server.url) } },
+  });
+  await project.run();
+  project.write(
+    'mine.ts',
+    `import { defineTask, z } from 'rollmill';
+    export default defineTask({ name: 'mine', summary: '', roles: ['judge'], data: z.object({ question: z.string() }),
+      prompt: ({ question }) => question, score: async (_, __, { models }) => (await models.judge.chat('1'), 1) });`,
+  );
+  const set = {
+    'models.m.revision': 2,
+    'stages.more': { use: 'load', task: './mine.ts', path: 'questions.jsonl' },
+    'stages.replies.from': ['made', 'more'],
+  };
   expect(await verdict(project.run({ set }))).toMatchObject({ passed: true });
 });
 
