@@ -15,7 +15,7 @@ export function planRecorded(
   settings: SettingsOf<'score'>,
   column: string,
   given: Shape,
-  { shards }: StageContext,
+  { shards, restsOn }: StageContext,
 ): Stage {
   const idle = (['weights', 'models', 'options'] as const).find(
     (key) => Object.keys(settings[key]).length > 0,
@@ -26,6 +26,7 @@ export function planRecorded(
   const theirs = Object.keys(columnsAs('table', given));
   const name = theirs.find((other) => other.toLowerCase() === keptName(columnKey(column)));
   if (name === undefined) throw settingError(['column'], unknownName('column', column, theirs));
+  for (const { task } of Object.values(given.origins)) restsOn(`the reward column of "${task.name}"`, name);
 
   const value = `try_cast(${quoteName(name)} as double)`;
   const fault = `case when status = 'failed' then error

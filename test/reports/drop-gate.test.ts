@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { size } from '../support/environment.ts';
 import { served } from '../support/judge.ts';
-import { Project } from '../support/project.ts';
+import { jsonl, Project } from '../support/project.ts';
 import { type Mark, marked, markedProject } from '../support/scores.ts';
 import { type Call, failure, mockServer, qaProject, rightAnswer } from '../support/server.ts';
 
@@ -168,6 +168,24 @@ test("a judge that comes with another task is no change to this one's scorer", a
     'stages.replies.from': ['made', 'more'],
   };
   expect(await verdict(project.run({ set }))).toMatchObject({ passed: true });
+});
+
+test('rewards from another column are a changed scorer', async () => {
+  const project = markedProject([], GATE);
+  const row = (said: string) => (_: unknown, at: number) => ({
+    question: `${at}?`,
+    answer: '1',
+    group: at,
+    said,
+    strict: 0,
+    kind: 1,
+  });
+  project.write('rows.jsonl', jsonl(Array.from({ length: 9 }, row('Yes'))));
+  await project.run({ set: { 'stages.scored.column': 'strict' } });
+  project.write('rows.jsonl', jsonl(Array.from({ length: 9 }, row('No'))));
+  expect((await verdict(project.run({ set: { 'stages.scored.column': 'kind' } })))?.detail).toContain(
+    'cannot be compared: the reward column of "qa"',
+  );
 });
 
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
