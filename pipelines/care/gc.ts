@@ -3,7 +3,8 @@ import { dropIndexes, scan, segmentsIn } from '../../models/journal/upkeep.ts';
 import { UsageError } from '../../schemas/errors.ts';
 import { groupBy } from '../../schemas/lists.ts';
 import { isFinished, isWhole, type Manifest, shardsOf } from '../../schemas/manifest.ts';
-import { type Built, KeyLog, readBuilt } from '../../store/cache.ts';
+import type { Replies } from '../../schemas/tally.ts';
+import { KeyLog, readBuilt } from '../../store/cache.ts';
 import { isGood } from '../../store/run-names.ts';
 import { runsBackwards, saveRun } from '../../store/runs.ts';
 import type { Store } from '../../store/store.ts';
@@ -47,16 +48,21 @@ function payingRuns(runs: Manifest[], kept: Set<Manifest>): Set<string> {
   return new Set([...open, ...[...kept].map(({ id }) => id)]);
 }
 
+/** A unit that was cut short or damaged has no record, and then only its stage knows which earlier replies it took. */
+function repliesUsedBy(store: Store, run: Manifest): Replies[] {
+  const units = new KeyLog(store, run.id).read().map((key) => readBuilt(store, key));
+  const isAllKnown = isFinished(run) && !units.includes(undefined);
+  return [
+    ...units.flatMap((unit) => unit?.replies ?? []),
+    ...(isAllKnown ? [] : run.stages.map(({ reused }) => reused)),
+  ].filter(({ count }) => count > 0);
+}
+
 /** A unit knows only the times of its oldest and newest replies, so every segment between them stays. */
-function spareSegments(
-  store: Store,
-  runs: Manifest[],
-  kept: Set<Manifest>,
-  units: Built[],
-): Map<string, number> {
+function spareSegments(store: Store, runs: Manifest[], kept: Set<Manifest>): Map<string, number> {
   const paying = payingRuns(runs, kept);
   const spare = new Set(runs.map(({ id }) => id).filter((id) => !paying.has(id)));
-  const used = units.flatMap(({ replies }) => (replies?.count ? replies : []));
+  const used = [...kept].flatMap((run) => repliesUsedBy(store, run));
   const segments = new Map<string, number>();
   for (const name of segmentsIn(store.path('journal'))) {
     if (!spare.has(name.split('.')[0] ?? '')) continue;
@@ -84,7 +90,7 @@ function collect(
       wanted.has(name.split('.')[0] ?? '') ? [] : store.path(folder, name),
     );
   const shards = others('shards', needed);
-  const segments = replies ? spareSegments(store, runs, kept, units) : new Map<string, number>();
+  const segments = replies ? spareSegments(store, runs, kept) : new Map<string, number>();
   const files = [
     ...others('keys', keys),
     ...shards,

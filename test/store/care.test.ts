@@ -129,6 +129,18 @@ test('gc --replies drops only the replies that no kept run uses', async () => {
   expect([(await night(5)).calls, (await night(2)).calls, (await night(3)).calls]).toEqual([0, 0, 10]);
 });
 
+test("gc --replies keeps what a kept run uses after verify has set that run's records aside", async () => {
+  const server = await mockServer();
+  const project = qaProject(server.url, 10);
+  const store = project.path('.rollmill');
+  await project.run();
+  await project.run();
+  for (const key of filesIn(project, 'keys')) flip(key, 0.5);
+  await verify({ store });
+  expect(await gc({ store, keep: 1, replies: true })).toMatchObject({ replies: 0 });
+  expect(await project.run()).toMatchObject({ calls: 0 });
+});
+
 test("Python's DuckDB opens the same views of a store that has moved", async (context) => {
   const server = await mockServer();
   const project = qaProject(server.url, 20, {
