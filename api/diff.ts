@@ -11,6 +11,7 @@ import { Store } from '../store/store.ts';
 import { openWorkspace, type QueryOptions } from './query.ts';
 
 export type { PairedResult } from '../reports/compare.ts';
+export { LEAST_GROUPS } from '../reports/significance.ts';
 export type Flip = Flipped & { prompt: string };
 export type Comparison = Compared<Flip>;
 

@@ -1,4 +1,4 @@
-import type { Comparison, PairedResult } from '../api/diff.ts';
+import { type Comparison, LEAST_GROUPS, type PairedResult } from '../api/diff.ts';
 import { formatCount, preview, showSetting } from '../api/messages.ts';
 import { table } from './output.ts';
 
@@ -12,8 +12,9 @@ const fixed = (value: number | null): string => value?.toFixed(3).replace(/^-(?=
 const signed = (value: number | null): string => `${(value ?? 0) >= 0.0005 ? '+' : ''}${fixed(value)}`;
 const both = (a: string, b: string): string => preview(a === b ? a : `${a} / ${b}`);
 
-function verdict({ low, high, shared }: PairedResult): string {
-  if (low === null || high === null) return shared === 0 ? 'nothing shared' : 'too few to tell';
+function verdict({ low, high, shared, groups }: PairedResult): string {
+  if (low === null || high === null || groups < LEAST_GROUPS)
+    return shared === 0 ? 'nothing shared' : 'too few to tell';
   return low > 0 ? 'A is better' : high < 0 ? 'A is worse' : 'no clear change';
 }
 

@@ -50,6 +50,15 @@ test('case 24: two runs that share 90 of 100 problems', async () => {
   });
 });
 
+test('two problems that both flipped are too few for a verdict', async () => {
+  const marks = (score: 0 | 1) => range(0, 2).map((at): Mark => [at, score]);
+  const project = markedProject(marks(1));
+  await project.run();
+  project.write('rows.jsonl', marked(marks(0)));
+  await project.run();
+  expect((await project.cli(['diff'])).stdout).toContain('too few to tell');
+});
+
 const players = (name = 'nightly') => ({
   name,
   models: {
