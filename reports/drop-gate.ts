@@ -119,6 +119,9 @@ async function verdictOn(
       `the scorer or judge has changed ${since}, so rewards cannot be compared: ${scoring.join(', ')}. ${remedy}`,
     );
   const judged = results.filter(({ groups }) => groups >= LEAST_GROUPS);
+  // A trial publishes nothing, and can be no baseline.
+  if (judged.length === 0 && run.limit !== null)
+    return { passed: true, detail: 'with this --limit there are too few problems to compare' };
   if (judged.length === 0)
     return fails(
       `too few problems are shared with run ${baseline.id} to compare. Keep a fixed set beside the new ones. ${remedy}`,

@@ -188,6 +188,13 @@ test('rewards from another column are a changed scorer', async () => {
   );
 });
 
+test('a small trial with --limit does not fail it', async () => {
+  const marks = Array.from({ length: 9 }, (_, at): Mark => [at, 1]);
+  const project = markedProject(marks, GATE);
+  await project.run();
+  expect(await project.run({ limit: 2 })).toMatchObject({ status: 'complete' });
+});
+
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
 const COIN = `import { defineTask, z } from 'rollmill';
 const player = (handicap) => ({ chance }, random) => String(random.chance(chance - handicap));
