@@ -20,18 +20,23 @@ const cellsOf = ({ run, model }: Side): Cell[] =>
     .filter((result) => model === undefined || result.model === model)
     .map(({ stage, task, model, provider }) => ({ stage, task, model, provider }));
 
-/** Matches cells by task, model and stage. A name may differ where no other cell could be meant. */
+/** Matches cells by task, model and stage. A name may differ where no other cell could be meant, or is scored alike. */
 export function pairCells(a: Side, b: Side): Pairing {
   const [left, right] = [new Set(cellsOf(a)), new Set(cellsOf(b))];
   const isOneModel = (cells: Set<Cell>): boolean => new Set([...cells].map((cell) => cell.model)).size === 1;
   const byName: (keyof Cell)[] = isOneModel(left) && isOneModel(right) ? ['task'] : ['task', 'model'];
   const pairs: Pairing['pairs'] = [];
-  for (const keys of [[...byName, 'stage' as const], byName]) {
+  const likenesses: ((one: Cell, other: Cell) => boolean)[] = [
+    (one, other) => one.stage === other.stage,
+    () => true,
+    (one, other) => scoringChanges(a.run, b.run, [one, other]).length === 0,
+  ];
+  for (const isLike of likenesses) {
+    const fit = (one: Cell, other: Cell): boolean =>
+      byName.every((key) => one[key] === other[key]) && isLike(one, other);
     for (const cell of left) {
-      const like = (cells: Set<Cell>): Cell[] =>
-        [...cells].filter((other) => keys.every((key) => other[key] === cell[key]));
-      const [match, ...rivals] = like(right);
-      if (!match || rivals.length > 0 || like(left).length > 1) continue;
+      const [match, ...rivals] = [...right].filter((other) => fit(cell, other));
+      if (!match || rivals.length > 0 || [...left].filter((one) => fit(one, match)).length > 1) continue;
       pairs.push([cell, match]);
       left.delete(cell);
       right.delete(match);

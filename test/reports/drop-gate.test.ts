@@ -195,6 +195,24 @@ test('a small trial with --limit does not fail it', async () => {
   expect(await project.run({ limit: 2 })).toMatchObject({ status: 'complete' });
 });
 
+test('two score stages that are both renamed are each compared with their own past', async () => {
+  const marks = (score: 0 | 1) => Array.from({ length: 9 }, (_, at): Mark => [at, score]);
+  const named = (plain: string, double: string) => ({
+    stages: {
+      made: { use: 'load', task: 'qa', path: 'rows.jsonl' },
+      replies: { use: 'rollout', from: 'made', model: 'logged' },
+      [plain]: { use: 'score', from: 'replies' },
+      [double]: { use: 'score', from: 'replies', weights: { correct: 2 } },
+    },
+  });
+  const project = markedProject(marks(0), GATE);
+  await project.run({ set: named('a', 'b') });
+  project.write('rows.jsonl', marked(marks(1)));
+  expect((await verdict(project.run({ set: named('d', 'c') })))?.detail).toMatch(
+    /^no real drop .* in 2 comp/,
+  );
+});
+
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
 const COIN = `import { defineTask, z } from 'rollmill';
 const player = (handicap) => ({ chance }, random) => String(random.chance(chance - handicap));
