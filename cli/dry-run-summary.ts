@@ -27,7 +27,7 @@ function spending({ stages, calls, cost, budget, resumes }: DryRun): string[] {
     ...[row.calls, row.inputTokens, row.outputTokens].map(count),
     row.cost === null ? '-' : formatDollars(row.cost),
     [
-      !row.isExact && 'the calls depend on replies',
+      row.isFirstTurns ? 'first turns only' : !row.isExact && 'the calls depend on replies',
       { history: 'output as in earlier replies', cap: 'output at its cap', none: 'no "maxTokens" to go by' }[
         row.outputFrom ?? 'none'
       ],
@@ -43,6 +43,9 @@ function spending({ stages, calls, cost, budget, resumes }: DryRun): string[] {
     table(['stage', 'model', 'calls', 'tokens in', 'tokens out', 'cost', 'basis'], rows),
     '',
     `Expect ${about}${plural(calls, 'call')}, ${cost === null ? 'at an unknown cost' : `for about ${formatDollars(cost)}`}.`,
+    ...(all.some((row) => row.isFirstTurns)
+      ? ['That is one turn of each episode, and the run may cost many times more. Try it with --limit first.']
+      : []),
     ...(left === null ? [] : [`The budget has ${formatDollars(left)} left${shortfall}.`]),
   ];
 }

@@ -11,6 +11,8 @@ export interface Expected {
   calls: number;
   /** Each call is known. Otherwise their number depends on replies that are not in yet. */
   isExact: boolean;
+  /** Only each episode's first turn is counted, since no earlier run shows how long they last. */
+  isFirstTurns: boolean;
   inputTokens: number | null;
   outputTokens: number | null;
   /** Where `outputTokens` comes from: the mean of earlier replies, or else each reply's cap. */
@@ -98,6 +100,7 @@ export class Estimator {
         model: model.name,
         calls,
         isExact: isOneCall && later === 0,
+        isFirstTurns: run.record.use === 'rollout' && !isOneCall && !known,
         inputTokens,
         outputTokens,
         outputFrom: outputTokens === null ? null : output < cap ? 'history' : 'cap',

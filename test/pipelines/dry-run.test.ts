@@ -148,3 +148,12 @@ test('authors, reference models and episodes are not called either', async () =>
   expect(prompts.map(({ task }) => task)).toEqual(['style', 'hanabi-game', 'punchline']);
   expect(server.calls).toEqual([]);
 });
+
+test('it says so where it can count only the first turn of each episode', async () => {
+  const server = await mockServer();
+  const project = qaProject(server.url, 1, {
+    stages: { made: { use: 'generate', task: 'hanabi-game', count: 2 } },
+  });
+  const { stdout } = await project.cli(['run', 'pipeline.yaml', '--dry-run']);
+  expect(stdout).toContain('one turn of each episode');
+});
