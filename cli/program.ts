@@ -73,7 +73,7 @@ command(
   .option('--fresh <stage>', 'start a new attempt at a stage, with new replies (repeatable)', collect)
   .option('--dry-run', 'show what would be built, why, and what it would cost; call and store nothing')
   .option('--date <YYYY-MM-DD>', 'the day that "seed: date" stands for (default: today)')
-  .option('--tag <name>', 'name the run once it has finished (repeatable)', collect)
+  .option('--tag <name>', 'name the run, if it is complete and passes its gates (repeatable)', collect)
   .option('--new-baseline', 'let no-drop gates pass, so that later runs are compared with this one')
   .option('--retry-failed', 'also retry lasting failures, such as an HTTP 400')
   .addOption(workersOption())

@@ -1,6 +1,7 @@
 import type { CallContext } from '../models/model.ts';
+import { runBasisChanges } from '../schemas/changes.ts';
 import { diskFull, Halt, isDiskFull } from '../schemas/errors.ts';
-import { type Manifest, totalsOf } from '../schemas/manifest.ts';
+import { type Manifest, modelBasis, totalsOf } from '../schemas/manifest.ts';
 import type { PipelineInput } from '../schemas/pipeline.ts';
 import { Attempts } from '../store/attempts.ts';
 import { Database } from '../store/database.ts';
@@ -10,7 +11,7 @@ import type { Store } from '../store/store.ts';
 import { ownVersion, packageVersion } from './code/own-code.ts';
 import { type Pipeline, readPipeline, signedStages } from './file/pipeline.ts';
 import { ModelSet } from './model-set.ts';
-import { dateFor, firstStart, onDate, resumedBy } from './night.ts';
+import { firstStart, lastNight, onDate, resumedBy, today } from './night.ts';
 import { checkOptions, type RunOptions } from './options.ts';
 import { planStages } from './plan.ts';
 import { StageRun } from './stage-run.ts';
@@ -22,6 +23,14 @@ export interface Rehearsing {
   Stage: typeof StageRun;
   rehearse: CallContext['rehearse'];
 }
+
+/** Planning has found new weights, so last night's unfinished run is not this one's to finish. */
+class NewNight extends Error {}
+
+const hasOtherModels = (earlier: Manifest, planned: Manifest): boolean =>
+  runBasisChanges(earlier, planned).some((name) =>
+    Object.keys(planned.settings.models).map(modelBasis).includes(name),
+  );
 
 function newManifest(pipeline: Pipeline, store: Store, date: string, limit: number | null): Manifest {
   return {
@@ -58,6 +67,7 @@ export class Build {
   readonly attempts: Attempts;
   readonly workers: Pool;
   readonly models: ModelSet;
+  private readonly lastNight: Manifest | undefined;
 
   constructor(
     written: Pipeline,
@@ -68,7 +78,8 @@ export class Build {
   ) {
     const { store } = shards;
     const { retryFailed = false, limit = null, onMessage: notify = () => undefined } = options;
-    const date = options.date ?? dateFor(store, written.name, limit);
+    this.lastNight = options.date === undefined ? lastNight(store, written.name, limit) : undefined;
+    const date = options.date ?? this.lastNight?.date ?? today();
     const pipeline = onDate(written, date);
     this.pipeline = pipeline;
     this.manifest = newManifest(pipeline, store, date, limit);
@@ -98,6 +109,7 @@ export class Build {
   async plan(): Promise<void> {
     const { pipeline, stages, manifest, shards, workers, models, stop, note } = this;
     await planStages(pipeline, stages, manifest, { shards, workers, models, note, stopped: stop.halted });
+    if (this.lastNight && hasOtherModels(this.lastNight, manifest)) throw new NewNight();
     const resumed = resumedBy(shards.store, manifest);
     if (!resumed) return;
     const spent = models.goOnFrom(resumed.id, (resumed.resumes?.spent ?? 0) + totalsOf(resumed).cost);
@@ -127,12 +139,19 @@ export async function withBuild<Result>(
   try {
     release = await store.acquire(stop.interrupted, options.onMessage);
     database = await Database.open({ spill: store.path('tmp', 'spill') });
-    const build = new Build(pipeline, new Shards(store, database), stop, options, rehearsing);
-    stop.interrupted.addEventListener(
-      'abort',
-      () => void build.workers.close(stop.interrupted.reason as Halt),
-    );
-    return await pipeline.locating(() => work(build));
+    const shards = new Shards(store, database);
+    function buildOn(date: string | undefined): Promise<Result> {
+      const build = new Build(pipeline, shards, stop, { ...options, date }, rehearsing);
+      stop.interrupted.addEventListener(
+        'abort',
+        () => void build.workers.close(stop.interrupted.reason as Halt),
+      );
+      return pipeline.locating(() => work(build));
+    }
+    return await buildOn(options.date).catch((error: unknown) => {
+      if (!(error instanceof NewNight)) throw error;
+      return buildOn(today());
+    });
   } catch (error) {
     throw isDiskFull(error) ? diskFull() : error;
   } finally {

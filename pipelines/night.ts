@@ -8,6 +8,8 @@ import type { Pipeline } from './file/pipeline.ts';
 /** Long enough to mend a late-night build the next afternoon, and over before the next night's starts. */
 const NIGHT_MILLISECONDS = 20 * 3_600_000;
 
+const RETRY_MILLISECONDS = 2 * 3_600_000;
+
 const DATE_SEED = 'date';
 
 /** Cron keeps local time, so the date does too. */
@@ -24,14 +26,20 @@ export function checkDate(date: string): void {
 /** When the first try at this run started. */
 export const firstStart = (run: Manifest): string => run.resumes?.since ?? run.started;
 
-/** Today, unless the run that began last night is unfinished: a retry after midnight keeps its date. */
-export function dateFor(store: Store, pipeline: string, limit: number | null): string {
+export const today = (): string => localDate(Date.now());
+
+/** The unfinished run of an earlier day that a retry after midnight goes on with, date and all. */
+export function lastNight(store: Store, pipeline: string, limit: number | null): Manifest | undefined {
   const last = lastRun(store, { pipeline }, (run) => run.limit === limit);
-  if (!last || isFinished(last)) return localDate(Date.now());
+  if (!last || isFinished(last) || last.date === today()) return undefined;
   const began = Date.parse(firstStart(last));
   // A run that was given another day's date is no one's last night.
-  const isLastNight = last.date === localDate(began) && Date.now() - began < NIGHT_MILLISECONDS;
-  return isLastNight ? last.date : localDate(Date.now());
+  if (last.date !== localDate(began) || Date.now() - began > NIGHT_MILLISECONDS) return undefined;
+  const isSoonAfter = Date.now() - Date.parse(last.started) - 1000 * last.seconds < RETRY_MILLISECONDS;
+  // Where that day's build had finished, this was an extra by hand, which must not take the next night's place.
+  const wasExtra =
+    lastRun(store, { pipeline }, (run) => run.limit === limit && isFinished(run))?.date === last.date;
+  return isSoonAfter || !wasExtra ? last : undefined;
 }
 
 /** The pipeline with the day in place of each `seed: date`. */

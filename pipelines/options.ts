@@ -18,7 +18,7 @@ export interface RunOptions {
   retryFailed?: boolean;
   /** The day that `seed: date` stands for, as YYYY-MM-DD. By default, today. */
   date?: string;
-  /** Names for this run. Each moves here from whichever run had it, once this one has finished. */
+  /** Names for this run. Each moves here from whichever run had it, if this one is complete and passes its gates. */
   tag?: string[];
   /** Lets `no-drop` gates pass whatever they find, so that later runs are compared with this one. */
   newBaseline?: boolean;

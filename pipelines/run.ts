@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { runGates } from '../reports/gates.ts';
 import { summarize } from '../reports/summary.ts';
 import { isDiskFull } from '../schemas/errors.ts';
-import { isFinished, type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
+import { type Manifest, type RunTotals, totalsOf } from '../schemas/manifest.ts';
 import type { PipelineInput } from '../schemas/pipeline.ts';
 import { KeyLog } from '../store/cache.ts';
 import { saveRun } from '../store/runs.ts';
@@ -79,7 +79,7 @@ class Run {
   /** Writes what points to a saved run: its tags, its views and its report. Gives the report's path. */
   private async announce(): Promise<string | null> {
     const { pipeline, manifest, shards, stop, options } = this.build;
-    if (isFinished(manifest))
+    if (manifest.status === 'complete')
       for (const tag of options.tag ?? [])
         saveTag(shards.store, { pipeline: pipeline.name, tag, run: manifest.id });
     if (stop.interrupted.aborted) return null;

@@ -88,6 +88,22 @@ test('a night left unfinished blocks no later one, and can be finished afterward
   expect(await project.run({ date: '2027-03-01', set: { budget: 1 } })).toMatchObject({ status: 'complete' });
 });
 
+test('a run that was left unfinished in the afternoon does not take the place of the next night', async () => {
+  const server = await centServer();
+  const project = nightly(server.url, 0.405);
+  const larger = { 'stages.tonight.count': 100 };
+  setClock('2027-03-01T15:00');
+  expect((await project.run({ set: larger })).status).toBe('incomplete');
+  setClock('2027-03-02T02:00');
+  const set = { 'models.m.revision': 2 };
+  expect(await project.run({ set })).toMatchObject({ status: 'complete', date: '2027-03-02', calls: 40 });
+  setClock('2027-03-02T15:00');
+  expect((await project.run({ set: { ...set, ...larger }, tag: ['v1'] })).status).toBe('incomplete');
+  setClock('2027-03-03T02:00');
+  expect(await project.run({ set })).toMatchObject({ status: 'complete', date: '2027-03-03', calls: 30 });
+  await expect(project.sql('select 1', 'v1')).rejects.toThrow('There is no run "v1"');
+});
+
 test('the same work buys no second budget on a later day, and new weights do', async () => {
   const server = await centServer();
   const project = qaProject(server.url, 30, { model: CENT, top: { budget: 0.105 } });
