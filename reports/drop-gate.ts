@@ -1,17 +1,25 @@
 import { contentId } from '../schemas/hash.ts';
-import { ATTEMPT, type GateRecord, type Manifest, modelBasis } from '../schemas/manifest.ts';
+import { ATTEMPT, type GateRecord, type Manifest, modelBasis, shardsOf } from '../schemas/manifest.ts';
 import { samplingKey, samplingOf } from '../schemas/model.ts';
 import type { DropGate } from '../schemas/pipeline.ts';
 import { plural } from '../schemas/text.ts';
 import { findRun, namedRun } from '../store/run-names.ts';
+import { isPresent } from '../store/shards.ts';
 import type { Store } from '../store/store.ts';
 import { compare, type PairedResult, sideSql } from './compare.ts';
 import { queryRuns, type Workspace } from './query.ts';
 import { isBeyondChance, LEAST_GROUPS } from './significance.ts';
 
-const REMEDY = 'To go on from this run, repeat it with --new-baseline.';
+const MOVING = ['last-good', 'previous'];
 
 type Verdict = Pick<GateRecord, 'passed' | 'detail'>;
+
+/** A tag or an id stays the baseline after a run has passed, so the next night would fail again. */
+function remedyFor({ against }: DropGate, baseline: Manifest): string {
+  const repeat = 'To go on from this run, repeat it with --new-baseline';
+  if (MOVING.includes(against)) return `${repeat}.`;
+  return against === baseline.id ? `${repeat}, and change "against".` : `${repeat} --tag ${against}.`;
+}
 
 /** A first run has no baseline, but a tag or an id that names nothing is a mistake. */
 export function baselineOf(
@@ -19,7 +27,7 @@ export function baselineOf(
   store: Store,
   { pipeline, id }: Manifest,
 ): Manifest | undefined {
-  const find = ['last-good', 'previous'].includes(against) ? findRun : namedRun;
+  const find = MOVING.includes(against) ? findRun : namedRun;
   return find(store, against, { pipeline, before: id });
 }
 
@@ -36,7 +44,10 @@ function askingOf({ stages, settings }: Manifest, model: string): string[] {
     );
 }
 
-/** The pairs in which some reply to a shared problem is not the baseline's own. */
+/**
+ * The pairs in which some sample that both runs have a reply to is not the baseline's own.
+ * Old weights also answer a call that had failed, or a further sample, so those tell nothing.
+ */
 async function measuredAnew(
   workspace: Workspace,
   run: Manifest,
@@ -44,7 +55,7 @@ async function measuredAnew(
   results: PairedResult[],
 ): Promise<PairedResult[]> {
   const columns =
-    'problem_id, hash(problem_id, sample, system, messages, reply, reasoning, status) as content';
+    'problem_id, sample, status, hash(problem_id, sample, system, messages, reply, reasoning, status) as content';
   const rows = await queryRuns<{ pair: number }>(
     workspace,
     [run, baseline],
@@ -58,7 +69,9 @@ async function measuredAnew(
         results.map(({ b }) => b),
         columns,
       )})
-    select distinct pair from a semi join b using (pair, problem_id) anti join b other using (pair, content)`,
+    select distinct pair from (from a where status <> 'failed')
+    semi join (from b where status <> 'failed') using (pair, problem_id, sample)
+    anti join b using (pair, content)`,
   );
   return results.filter(({ a, b }, pair) => {
     const before = askingOf(baseline, b.model);
@@ -94,17 +107,24 @@ async function verdictOn(
   baseline: Manifest,
 ): Promise<Verdict> {
   const since = `since run ${baseline.id}`;
+  const remedy = remedyFor(gate, baseline);
   const fails = (detail: string): Verdict => ({ passed: false, detail });
+  const scored = baseline.stages.filter(({ view }) => view === 'results');
+  if (baseline.freed || !shardsOf(scored).every((shard) => isPresent(workspace.store, shard)))
+    return fails(`the rows of run ${baseline.id} are no longer in the store. ${remedy}`);
   const { results, unpaired } = await compare(workspace, { run }, { run: baseline }, 0);
   const scoring = [...new Set(results.flatMap((result) => result.scoring))];
   if (scoring.length > 0)
     return fails(
-      `the scorer or judge has changed ${since}, so rewards cannot be compared: ${scoring.join(', ')}. ${REMEDY}`,
+      `the scorer or judge has changed ${since}, so rewards cannot be compared: ${scoring.join(', ')}. ${remedy}`,
     );
   const judged = results.filter(({ groups }) => groups >= LEAST_GROUPS);
+  // A trial publishes nothing, and can be no baseline.
+  if (judged.length === 0 && run.limit !== null)
+    return { passed: true, detail: 'with this --limit there are too few problems to compare' };
   if (judged.length === 0)
     return fails(
-      `too few problems are shared with run ${baseline.id} to compare. Keep a fixed set beside the new ones. ${REMEDY}`,
+      `too few problems are shared with run ${baseline.id} to compare. Keep a fixed set beside the new ones. ${remedy}`,
     );
 
   const anew = await measuredAnew(workspace, run, baseline, judged);
@@ -115,7 +135,7 @@ async function verdictOn(
       `nothing new was measured: every reply to the shared problems came from run ${baseline.id}. If the weights have changed, set "revision".`,
     );
   const drops = anew.filter((result) => isRealDrop(result, gate.tolerance, anew.length));
-  if (drops.length > 0) return fails(`${since}, ${drops.map(fall).join('; ')}. ${REMEDY}`);
+  if (drops.length > 0) return fails(`${since}, ${drops.map(fall).join('; ')}. ${remedy}`);
 
   const passedOver = [
     ...judged.filter((result) => !anew.includes(result)).map((result) => `${nameOf(result)} (no new reply)`),
@@ -141,5 +161,8 @@ export async function judgeDrop(
   const { passed, detail } = await verdictOn(gate, workspace, run, baseline);
   return passed || !isNewBaseline
     ? { passed, detail }
-    : { passed: true, detail: `by --new-baseline, although ${detail?.replace(` ${REMEDY}`, '')}` };
+    : {
+        passed: true,
+        detail: `by --new-baseline, although ${detail?.replace(` ${remedyFor(gate, baseline)}`, '')}`,
+      };
 }

@@ -1,11 +1,5 @@
 import { basisChanges } from '../schemas/changes.ts';
-import {
-  ATTEMPT,
-  type Manifest,
-  OWN_CODE,
-  type ResultSummary,
-  type StageRecord,
-} from '../schemas/manifest.ts';
+import type { Manifest, ResultSummary, StageRecord } from '../schemas/manifest.ts';
 
 /** A run, or one model of it. */
 export interface Side {
@@ -26,18 +20,23 @@ const cellsOf = ({ run, model }: Side): Cell[] =>
     .filter((result) => model === undefined || result.model === model)
     .map(({ stage, task, model, provider }) => ({ stage, task, model, provider }));
 
-/** Matches cells by task, model and stage. A name may differ where no other cell could be meant. */
+/** Matches cells by task, model and stage. A name may differ where no other cell could be meant, or is scored alike. */
 export function pairCells(a: Side, b: Side): Pairing {
   const [left, right] = [new Set(cellsOf(a)), new Set(cellsOf(b))];
   const isOneModel = (cells: Set<Cell>): boolean => new Set([...cells].map((cell) => cell.model)).size === 1;
   const byName: (keyof Cell)[] = isOneModel(left) && isOneModel(right) ? ['task'] : ['task', 'model'];
   const pairs: Pairing['pairs'] = [];
-  for (const keys of [[...byName, 'stage' as const], byName]) {
+  const likenesses: ((one: Cell, other: Cell) => boolean)[] = [
+    (one, other) => one.stage === other.stage,
+    () => true,
+    (one, other) => scoringChanges(a.run, b.run, [one, other]).length === 0,
+  ];
+  for (const isLike of likenesses) {
+    const fit = (one: Cell, other: Cell): boolean =>
+      byName.every((key) => one[key] === other[key]) && isLike(one, other);
     for (const cell of left) {
-      const like = (cells: Set<Cell>): Cell[] =>
-        [...cells].filter((other) => keys.every((key) => other[key] === cell[key]));
-      const [match, ...rivals] = like(right);
-      if (!match || rivals.length > 0 || like(left).length > 1) continue;
+      const [match, ...rivals] = [...right].filter((other) => fit(cell, other));
+      if (!match || rivals.length > 0 || [...left].filter((one) => fit(one, match)).length > 1) continue;
       pairs.push([cell, match]);
       left.delete(cell);
       right.delete(match);
@@ -53,16 +52,8 @@ const stageOf = ({ stages }: Manifest, name: string): StageRecord =>
 
 /** What differs between the scorers and judges behind two cells. Their rewards then measure different things. */
 export function scoringChanges(a: Manifest, b: Manifest, [left, right]: [Cell, Cell]): string[] {
-  const [first, second] = [stageOf(a, left.stage), stageOf(b, right.stage)];
-  const models = ({ basis }: StageRecord): string =>
-    Object.entries(basis)
-      .flatMap(([name, hash]) => (name.startsWith('the model') ? hash : []))
-      .sort()
-      .join();
-  return basisChanges(first, second).filter((name) =>
-    // A judge under a new name is the same judge, and a task that only one side has changes no other's scores.
-    name.startsWith('the model')
-      ? models(first) !== models(second)
-      : name !== OWN_CODE && name !== ATTEMPT && name.endsWith(`"${left.task}"`),
+  // A stage can score several tasks, and what it has for one changes no other's scores.
+  return basisChanges(stageOf(a, left.stage), stageOf(b, right.stage)).filter((name) =>
+    name.endsWith(` of "${left.task}"`),
   );
 }

@@ -1,9 +1,10 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { size } from '../support/environment.ts';
 import { served } from '../support/judge.ts';
-import { Project } from '../support/project.ts';
+import { jsonl, Project } from '../support/project.ts';
 import { type Mark, marked, markedProject } from '../support/scores.ts';
-import { type Call, mockServer, qaProject, rightAnswer } from '../support/server.ts';
+import { type Call, failure, mockServer, qaProject, rightAnswer } from '../support/server.ts';
 
 const GATE = { gates: [{ use: 'no-drop' }] };
 const verdict = async (run: ReturnType<Project['run']>) => (await run).gates[0];
@@ -74,9 +75,9 @@ test('it refuses a changed scorer or judge, but not a new price or pace', async 
   await project.run();
   const changed = async (set = {}) => verdict(project.run({ set: { 'models.m.revision': 2, ...set } }));
   expect((await changed({ 'models.judge.revision': 2 }))?.detail).toMatch(
-    /cannot be compared: the model "judge"/,
+    /cannot be compared: the judge of "mine"/,
   );
-  expect((await changed({ 'models.judge.temperature': 1 }))?.detail).toMatch(/the model "judge"/);
+  expect((await changed({ 'models.judge.temperature': 1 }))?.detail).toMatch(/the judge of "mine"/);
   expect((await changed({ 'stages.made.options.strict': true }))?.detail).toMatch(
     /the score options of "mine"/,
   );
@@ -109,6 +110,107 @@ test('it fails where nothing is shared, and a mistake in it is refused before an
   await expect(refusal({ use: 'nodrop' })).rejects.toThrow('no-drop');
   await expect(refusal({ name: 'a', sql: 'select avg(rewrd) > 0 from results' })).rejects.toThrow('rewrd');
   expect(server.calls).toEqual([]);
+});
+
+test('old weights do not pass by answering a call that had failed, or one more sample', async () => {
+  const server = await mockServer((call) => (call.index === 3 ? failure(500, 'Oops') : rightAnswer(call)));
+  const project = qaProject(server.url, 10, { top: { ...GATE, maxFailureRate: 0.2 }, model: { retries: 0 } });
+  expect(await project.run()).toMatchObject({ status: 'complete', failed: 1 });
+  server.handler = rightAnswer;
+  const stale = { gates: [{ passed: false, detail: expect.stringContaining('nothing new was measured') }] };
+  expect(await project.run()).toMatchObject({ calls: 1, ...stale });
+  expect(await project.run({ set: { 'stages.replies.samples': 2 } })).toMatchObject({ calls: 10, ...stale });
+  expect(await verdict(project.run({ set: { 'stages.replies.system': 'Be brief.' } }))).toMatchObject({
+    passed: true,
+  });
+});
+
+test('a baseline whose rows are lost fails the gate, and --new-baseline gets past it', async () => {
+  const marks = (score: 0 | 1) => Array.from({ length: 9 }, (_, at): Mark => [at, score]);
+  const project = markedProject(marks(0), { ...GATE, report: 'report.html' });
+  const { id, stages } = await project.run();
+  rmSync(project.path(`.rollmill/shards/${stages.at(-1)?.shards[0]?.file}.parquet`));
+  project.write('rows.jsonl', marked(marks(1)));
+  expect(await verdict(project.run())).toMatchObject({
+    passed: false,
+    detail: expect.stringContaining(`the rows of run ${id} are no longer in the store`),
+  });
+  expect(await project.run({ newBaseline: true })).toMatchObject({ status: 'complete' });
+});
+
+test('against a tag, the remedy that it names also holds for the next night', async () => {
+  const marks = (score: 0 | 1) => Array.from({ length: 9 }, (_, at): Mark => [at, score]);
+  const project = markedProject(marks(1));
+  await project.run({ tag: ['v1'] });
+  project.write('rows.jsonl', marked(marks(0)));
+  const set = { gates: [{ use: 'no-drop', against: 'v1' }] };
+  expect((await verdict(project.run({ set })))?.detail).toMatch(/with --new-baseline --tag v1\.$/);
+  await project.run({ set, newBaseline: true, tag: ['v1'] });
+  project.write('rows.jsonl', marked(marks(0), 'Again. '));
+  expect(await verdict(project.run({ set }))).toMatchObject({ passed: true });
+});
+
+test("a judge that comes with another task is no change to this one's scorer", async () => {
+  const server = await mockServer();
+  const project = qaProject(server.url, 10, {
+    top: { ...GATE, models: { m: served(server.url), judge: served(server.url) } },
+  });
+  await project.run();
+  project.write(
+    'mine.ts',
+    `import { defineTask, z } from 'rollmill';
+    export default defineTask({ name: 'mine', summary: '', roles: ['judge'], data: z.object({ question: z.string() }),
+      prompt: ({ question }) => question, score: async (_, __, { models }) => (await models.judge.chat('1'), 1) });`,
+  );
+  const set = {
+    'models.m.revision': 2,
+    'stages.more': { use: 'load', task: './mine.ts', path: 'questions.jsonl' },
+    'stages.replies.from': ['made', 'more'],
+  };
+  expect(await verdict(project.run({ set }))).toMatchObject({ passed: true });
+});
+
+test('rewards from another column are a changed scorer', async () => {
+  const project = markedProject([], GATE);
+  const row = (said: string) => (_: unknown, at: number) => ({
+    question: `${at}?`,
+    answer: '1',
+    group: at,
+    said,
+    strict: 0,
+    kind: 1,
+  });
+  project.write('rows.jsonl', jsonl(Array.from({ length: 9 }, row('Yes'))));
+  await project.run({ set: { 'stages.scored.column': 'strict' } });
+  project.write('rows.jsonl', jsonl(Array.from({ length: 9 }, row('No'))));
+  expect((await verdict(project.run({ set: { 'stages.scored.column': 'kind' } })))?.detail).toContain(
+    'cannot be compared: the reward column of "qa"',
+  );
+});
+
+test('a small trial with --limit does not fail it', async () => {
+  const marks = Array.from({ length: 9 }, (_, at): Mark => [at, 1]);
+  const project = markedProject(marks, GATE);
+  await project.run();
+  expect(await project.run({ limit: 2 })).toMatchObject({ status: 'complete' });
+});
+
+test('two score stages that are both renamed are each compared with their own past', async () => {
+  const marks = (score: 0 | 1) => Array.from({ length: 9 }, (_, at): Mark => [at, score]);
+  const named = (plain: string, double: string) => ({
+    stages: {
+      made: { use: 'load', task: 'qa', path: 'rows.jsonl' },
+      replies: { use: 'rollout', from: 'made', model: 'logged' },
+      [plain]: { use: 'score', from: 'replies' },
+      [double]: { use: 'score', from: 'replies', weights: { correct: 2 } },
+    },
+  });
+  const project = markedProject(marks(0), GATE);
+  await project.run({ set: named('a', 'b') });
+  project.write('rows.jsonl', marked(marks(1)));
+  expect((await verdict(project.run({ set: named('d', 'c') })))?.detail).toMatch(
+    /^no real drop .* in 2 comp/,
+  );
 });
 
 // Each problem has its own chance of being solved, from 0.2 to 0.8. The player's luck follows the pipeline's seed.
