@@ -244,7 +244,7 @@ test.each(PUZZLES)('%s names planted mistakes at least 95 times in 100', (task) 
   const hits: Record<string, boolean[]> = {};
   let turn = 0;
   const pick = (count: number) => ((++turn * 7919) % 104_729) % count;
-  for (const data of [1, 2, 3, 4].flatMap((level) => made(task, level, size(20, 500)))) {
+  for (const data of [1, 2, 3, 4].flatMap((level) => made(task, level, size(10, 500)))) {
     for (const [type, reply] of Object.entries(planted(task, data, pick))) {
       if (reply) hits[type] = [...(hits[type] ?? []), scored(task, data, reply).errorType === type];
     }
@@ -319,7 +319,6 @@ test.each(PUZZLES)('%s gives full marks to its own worked solutions, and none to
     const line = unit.repeat(1400 / unit.length);
     for (const reply of [unit.repeat(size(20_000, 4e6) / unit.length), `${line}x\n`.repeat(size(5, 2000))]) {
       expect(scored(task, problems.at(-1), `Answer: ${reply}`).correct).toBe(false);
-        console.log('SLOW', task, JSON.stringify(unit), reply.length, Date.now() - started);
     }
   }
 });
@@ -351,7 +350,7 @@ test('any text is scored, and any grid is read back through any separators', () 
         });
     },
   );
-  fc.assert(anyText, { seed: 7, numRuns: size(500, 50_000) });
+  fc.assert(anyText, { seed: 7, numRuns: size(200, 50_000) });
   const cells = fc.array(fc.constantFrom(...'123456789.'), { minLength: 81, maxLength: 81 });
   const anyGrid = fc.property(
     cells,

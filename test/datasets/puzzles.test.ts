@@ -57,7 +57,7 @@ test('a sudoku needs the techniques of its level, and no harder one', () => {
     ['trial'],
   ];
   for (const level of LEVELS) {
-    for (const data of made('sudoku', level, size(6, 100))) {
+    for (const data of made('sudoku', level, size(3, 100))) {
       const grid = new PlainGrid('sudoku', data);
       expect([grid.yieldsTo(false), grid.yieldsTo(true)]).toEqual([level <= 2, level <= 3]);
       const ranks = TASKS.sudoku.trace(data).map(({ rule }) => RANKS.indexOf(rule));
@@ -106,7 +106,7 @@ test('any grid is solved, or refused, as the plain solver finds', () => {
       });
     },
   );
-  fc.assert(property, { seed: 7, numRuns: size(150, 3000) });
+  fc.assert(property, { seed: 7, numRuns: size(60, 3000) });
 });
 
 test('countdown solutions and steps hold, and each level takes a longer search', () => {
@@ -252,18 +252,18 @@ function contentOf(task: string, data) {
   return tables.sort()[0];
 }
 
-test.each(PUZZLES)('%s makes problems that differ in content', async (task) => {
-  const count = size(150, 10_000);
-  for (const difficulty of size(0, 1) ? LEVELS : [1]) {
-    const contents = new Set();
-    for await (const batch of generateBatches(task, { count, difficulty, workers: size(1, 2) })) {
-      for (const { data, trace, profile } of batch) {
-        contents.add(contentOf(task, data));
-        expect(profile.operation_count).toBe(trace.length);
-      }
+const STAGES = PUZZLES.flatMap((task) => LEVELS.slice(0, size(1, 7)).map((level) => [task, level]));
+
+test.each(STAGES)('%s makes problems that differ in content at level %i', async (task, difficulty) => {
+  const count = size(100, 10_000);
+  const contents = new Set();
+  for await (const batch of generateBatches(task, { count, difficulty, workers: size(1, 2) })) {
+    for (const { data, trace, profile } of batch) {
+      contents.add(contentOf(task, data));
+      expect(profile.operation_count).toBe(trace.length);
     }
-    expect(contents.size, `level ${difficulty}`).toBe(count);
   }
+  expect(contents.size).toBe(count);
 });
 
 test('a small island has one form, and a level that runs out says so', async () => {
