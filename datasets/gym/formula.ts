@@ -22,6 +22,8 @@ const SIGNS: Record<string, string> = {
   '÷': '/',
   '−': '-',
   '–': '-',
+  '‐': '-',
+  '‑': '-',
   '[': '(',
   ']': ')',
   '{': '(',
@@ -30,18 +32,20 @@ const SIGNS: Record<string, string> = {
 
 /** LaTeX, Markdown and typeset signs as the plain ones. */
 export function plainSigns(text: string): string {
-  if (!/[^\w\s.+*/^()=:?-]|\*\*/.test(text)) return text;
+  if (!/[^\w \t\r\n.+*/^()=:?-]|\*\*/.test(text)) return text;
   return text
-    .replace(/(?<=\d)(?:,|\{,\})(?=\d{3}(?!\d))/g, '')
+    .replace(/(?<=\d)(?:[,\u00a0\u2009\u202f]|\{,\})(?=\d{3}(?!\d))/g, '')
+    .replace(/[\p{Zs}\uff01-\uff5e]/gu, (wide) => wide.normalize('NFKC'))
+    .replace(/\\(?=[-+])/g, '')
     .replace(/(?<=[\d)])\*\*(?=\d)|(?<=[\d)] )\*\*(?= \d)/g, '^')
     .replace(/\\(?:left|right|boxed|displaystyle|[()[\],;! ])|\*\*|[$`&]/g, '')
     .replace(/(\d?)\\[dt]?frac\{(\d+)\}\{(\d+)\}/g, (_, whole, top, bottom) =>
       whole ? `${whole} ${top}/${bottom}` : `(${top}/${bottom})`,
     )
     .replace(/\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}/g, '(($1) / ($2))')
-    .replace(/\\(?:times|cdot)/g, '*')
+    .replace(/\\(?:times|cdot|ast)/g, '*')
     .replace(/\\div|÷/g, ' / ')
-    .replace(/[×·⋅−–[\]{}]/g, (sign) => SIGNS[sign] as string);
+    .replace(/[×·⋅−–‐‑[\]{}]/g, (sign) => SIGNS[sign] as string);
 }
 
 /** A fraction written without spaces is one number, as in "1/2 / 3/4", unless it is part of "8/4/2" or "8/4^2". */

@@ -31,6 +31,7 @@ export const withoutMarkup = (line: string): string =>
     .replace(/\\neq?\b/g, '≠')
     .replace(/\\(?:rightarrow|to)\b/g, '→')
     .replace(/\\[a-z]+|\\[()[\]]|\*\*|[$`_{}]/gi, '')
+    .replace(/\p{Zs}/gu, ' ')
     .replaceAll('’', "'");
 
 /** A cell has one of these digits. */

@@ -32,7 +32,7 @@ export function ownWords(line: string): string {
   return line
     .replace(/\\boxed/g, ' answer: ')
     .replace(/\\(?:begin|end)\{\w+\*?\}|\\[a-z]+|\\[()[\]]|[*_`${}]/gi, '')
-    .replace(/\\[ ,;]|[ \t]+/g, ' ')
+    .replace(/\\[ ,;]|[\p{Zs}\t]+/gu, ' ')
     .replace(/[‘’]/g, "'")
     .replace(/(?<!\w)'|'(?!\w)/g, '"')
     .replace(/\((?:if|since|because|as)\b[^()]*\)/gi, '')

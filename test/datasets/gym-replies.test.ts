@@ -1,0 +1,43 @@
+// Replies as chat models write them, across the gym's tasks.
+import { score } from 'rollmill';
+import { expect, test } from 'vitest';
+
+const PROBLEMS = {
+  arithmetic: { question: 'What is 12 + 7 * 3 - 40 / 8?', answer: '28' },
+  countdown: { numbers: [3, 7, 25, 4], target: 79 },
+  cube: { scramble: 'R U F2' },
+  'knights-knaves': {
+    puzzle:
+      'Ava says "Ben is a knave". Ben says "Ava is a knight and Cal is a knight". Cal says "Ava is a knave".',
+  },
+  solitaire: { question: 'Are two cards both aces?', answer: '1/221' },
+  sudoku: { puzzle: '1.3..4.22..3.3.1' },
+};
+const ROLES = 'Ava is a knight, Ben is a knave, Cal is a knave';
+
+async function expectAll(task: keyof typeof PROBLEMS, replies: string[], wanted: object) {
+  const rows = await score(
+    task,
+    replies.map((reply) => ({ ...PROBLEMS[task], reply })),
+    { workers: 1 },
+  );
+  for (const [index, row] of rows.entries()) expect(row, replies[index]).toMatchObject(wanted);
+}
+const RIGHT = { correct: true };
+
+test('typeset spaces and signs are read as plain ones', async () => {
+  await expectAll(
+    'countdown',
+    [
+      'Answer: 25\u202f×\u202f4\u202f−\u202f3\u00a0×\u00a07',
+      'Answer: 25*4 \u2011 3*7',
+      'Answer: 25\u00a0* 4 - 3*7',
+      'Answer: （25×4）－（3×7）',
+      'Answer: 25 \\* 4 \\- 3 \\ast 7',
+    ],
+    RIGHT,
+  );
+  await expectAll('knights-knaves', [ROLES.replaceAll(' ', '\u202f')], RIGHT);
+  await expectAll('arithmetic', ['12 + 7\u202f×\u202f3 = 33'], { steps_correct: 1 });
+  await expectAll('sudoku', ['r1c2\u202f=\u202f2'], { steps_correct: 1 });
+});
