@@ -41,3 +41,18 @@ test('typeset spaces and signs are read as plain ones', async () => {
   await expectAll('arithmetic', ['12 + 7\u202f×\u202f3 = 33'], { steps_correct: 1 });
   await expectAll('sudoku', ['r1c2\u202f=\u202f2'], { steps_correct: 1 });
 });
+
+const GRID = '1 2 3 4\n3 4 1 2\n2 1 4 3\n4 3 2 1';
+
+test('rows of working are no part of the grid beside them', async () => {
+  await expectAll(
+    'sudoku',
+    [
+      `Row 4: 4 3 2 1\n\nAnswer:\n${GRID}`,
+      `The last row must be\n4 3 2 1\n\n**Answer:**\n${GRID}`,
+      `Answer:\n${GRID}\n\nCheck:\nRow 1: 1 2 3 4 ✓\nRow 2: 3 4 1 2 ✓`,
+      `${GRID}\n\nRow 2: 3 4 1 2 ✓`,
+    ],
+    RIGHT,
+  );
+});

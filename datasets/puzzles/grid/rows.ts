@@ -24,6 +24,8 @@ const MARKUP =
 const ROW_LABEL = /^[\W_]*(?:row|r) ?(\d)\b(?: (?:is|becomes))?[ }]*[:=.)→-]?/i;
 const OTHER_LABEL = /^[\W_]*(?:col(?:umn)?|c|box|block|subgrid|cage|step) ?\d/i;
 const LEAD = /^[^\d]*(?:\p{L}{2}"?[:=]| is\b:?)/u;
+/** A heading that starts something new, unlike "Middle band:". */
+const HEADING = /answer|final|solution|solved|grid|puzzle|check|verif|confirm/i;
 const REMARK = /\(\p{L}[^()]*\)\s*$/u;
 const BLANK = /[.0_?*xX·□]/;
 const CELL = new RegExp(`[1-9]|${BLANK.source}`, 'g');
@@ -112,6 +114,7 @@ function blocksOf(run: Line[], size: number): Block[] {
 export function findBlocks(text: string, size: number): Block[] {
   const blocks: Block[] = [];
   let run: Line[] = [];
+  let wasLabelled = false;
   const close = (): void => {
     if (run.length > 0) blocks.push(...blocksOf(run, size));
     run = [];
@@ -120,7 +123,13 @@ export function findBlocks(text: string, size: number): Block[] {
   const joined = text.replace(/\[\s[\s\d,".]{1,400}\]/g, (list) => list.replaceAll('\n', ' '));
   for (const { 0: line, index } of joined.matchAll(/[^\n]+/g)) {
     const cells = cellsIn(line, size);
-    if (cells?.length === 0) continue;
+    if (cells?.length === 0) {
+      if (HEADING.test(line)) close();
+      continue;
+    }
+    const isLabelled = ROW_LABEL.test(line.slice(0, MAX_LINE));
+    if (isLabelled !== wasLabelled) close();
+    wasLabelled = isLabelled;
     const hasLead = LEAD.test(line.slice(0, MAX_LINE));
     if (!cells || cells.length < 2 || hasLead || line.includes('```')) close();
     if (!cells || cells.length < 2) continue;
