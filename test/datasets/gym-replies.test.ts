@@ -56,3 +56,12 @@ test('rows of working are no part of the grid beside them', async () => {
     RIGHT,
   );
 });
+
+test('a remark is no part of a countdown expression', async () => {
+  const remarks = ['(100 - 21 = 79)', '– this equals 79', '-> 79'];
+  await expectAll(
+    'countdown',
+    remarks.map((remark) => `Answer: 25*4-3*7 ${remark}`),
+    RIGHT,
+  );
+});

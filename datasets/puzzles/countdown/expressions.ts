@@ -6,6 +6,9 @@ const INNERMOST_FRACTION = /\\[dt]?frac\{[^{}]*\}\{[^{}]*\}/g;
 /** No fraction nests deeper than there are numbers. */
 const MAX_NESTING = 10;
 
+/** An arrow, a dash before words, or the space before a sum in brackets: none goes on with an expression. */
+const OPENS_REMARK = /->|(?<=[\d)]) (?:- (?=[a-z]{2,} \w)|(?=\([^()=]{1,200}=))/gi;
+
 /** A line with plain signs, in which a slash always divides: here "8/4" is two numbers. */
 export function plainLine(line: string): string {
   let text = line.replace(/\\(?:text|math[a-z]{2})\w*\{([^{}]*)\}/g, '$1').replace(/\\[bB]igg?[lr]?/g, '');
@@ -14,6 +17,7 @@ export function plainLine(line: string): string {
   return plainSigns(text)
     .replace(/(?<=[\d)] ?)[xX✕∗](?= ?[\d(])/g, '*')
     .replace(/\\\*/g, '*')
+    .replace(OPENS_REMARK, '; ')
     .replaceAll('/', ' / ');
 }
 
