@@ -65,3 +65,19 @@ test('a remark is no part of a countdown expression', async () => {
     RIGHT,
   );
 });
+
+test('a step is not the answer for following "final" or "answer"', async () => {
+  await expectAll(
+    'countdown',
+    [
+      'Answer: 25*4-3*7\n\nSteps:\n1. 25*4 = 100\n2. 3*7 = 21\n3. Final: 100 - 21 = 79',
+      'Answer: 25*4-3*7\n\nVerifying the answer: 25*4 = 100, 3*7 = 21, 100 - 21 = 79',
+      'Finally, 100 - 21 = 79.\nSo the expression is 25*4-3*7.',
+      'To get the answer, first 25 * 4 = 100, then 100 - 21 = 79.\n\n(25*4)-(3*7)',
+    ],
+    RIGHT,
+  );
+  await expectAll('countdown', ['25*4-3*7 is one idea.\nAnswer: 25*3+4 = 79'], {
+    error_type: 'number_unused',
+  });
+});

@@ -76,6 +76,9 @@ function mistakeIn(problem: Problem, { formula }: Expression): Mistake | undefin
   return [value ? 'wrong_answer' : 'division_error', detail];
 }
 
+const NAMES_ANSWER =
+  /(?<!(?:verif|check|confirm)[\w ]{0,20})(?:answer|final (?:expression|equation|solution))(?: is)?\W*$/i;
+
 /** A list of guesses is told from its last few. */
 const MAX_OFFERS = 20;
 
@@ -92,12 +95,12 @@ export function checkExpression(problem: Problem, reply: string): Score {
     .map((expression, index) => {
       const lead = text.slice(found[index - 1]?.end ?? 0, expression.start);
       const isWorking = expression.stated !== undefined && Number(expression.stated) !== problem.target;
-      // "Answer:" may head the whole working.
-      return {
-        ...expression,
-        isWorking,
-        isMarked: marksAnswer(lead) && !(isWorking && /\n/.test(lead.slice(-3)) && expression.size < full),
-      };
+      // "Answer:" may head the whole working, and "Finally" its last step.
+      const isStep =
+        expression.size < full &&
+        expression.stated !== undefined &&
+        (!NAMES_ANSWER.test(lead.slice(-100)) || (isWorking && /\n/.test(lead.slice(-3))));
+      return { ...expression, isWorking, isMarked: marksAnswer(lead) && !isStep };
     })
     .filter(({ isMarked, isWorking }) => isMarked || !isWorking);
   // Shorter ones are steps, or a check of the answer.
