@@ -18,6 +18,10 @@ const REVISED =
 const ALTERNATIVE =
   /(?:^|[\n.,;:!?])[\W_]*(?:or|maybe|perhaps)\b[^.\n]{0,40}\W*$|\b(?:alternativ\w+|otherwise|another (?:possib|solution|answer|option)\w*|(?:could|might|may) also|(?:option|candidate|possibility|guess|solution|answer) (?:[2-9]|B)\b)[^.]{0,60}$/i;
 
+/** Sets a second answer beside the first, and takes nothing back. */
+export const IF_WRONG = String.raw`(?<!(?:check|see) )\b(?:if|in case) (?:not\b|(?:that|this|it|I)\b[^.,:\n]{0,20}(?:wrong|incorrect|mistake|invalid|fails|not\b|n't))`;
+const FALLBACK = new RegExp(`${IF_WRONG}[^.]{0,60}$`, 'i');
+
 /** Whether the text before an offer calls it the answer. */
 export const marksAnswer = (lead: string): boolean => MARKED.test(lead.slice(-100));
 
@@ -49,8 +53,10 @@ export function settle<Kind extends Offer>(
       wasMarked ||= isMarked;
       continue;
     }
-    const isRevised = !standing || revises(gap);
-    const isListed = ALTERNATIVE.test(gap.slice(-100)) || (isBare(gap) && (wasMarked || !isMarked));
+    const isFallback = FALLBACK.test(gap.slice(-120));
+    const isRevised = !standing || (revises(gap) && !isFallback);
+    const isListed =
+      isFallback || ALTERNATIVE.test(gap.slice(-100)) || (isBare(gap) && (wasMarked || !isMarked));
     if (!isRevised && !isListed && wasMarked && !isMarked) continue;
     hasRival = !isRevised && isListed;
     [standing, wasMarked] = [offer, isMarked];

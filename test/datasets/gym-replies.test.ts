@@ -81,3 +81,26 @@ test('a step is not the answer for following "final" or "answer"', async () => {
     error_type: 'number_unused',
   });
 });
+
+const WRONG_ROLES = 'Ava is a knave, Ben is a knight, Cal is a knight';
+
+test('an answer with a fallback is a hedge', async () => {
+  const hedged = { error_type: 'several_answers' };
+  await expectAll('countdown', ['Answer: 25*3+7-4 or, if that is wrong, 25*4-3*7'], hedged);
+  await expectAll(
+    'sudoku',
+    [`Answer:\n${GRID.replace('4 3\n', '3 4\n')}\nIf that is wrong, then:\n${GRID}`],
+    hedged,
+  );
+  const fallbacks = [' (or vice versa)', `, or maybe ${WRONG_ROLES}`, `. If that's wrong, ${WRONG_ROLES}.`];
+  await expectAll(
+    'knights-knaves',
+    fallbacks.map((fallback) => `Answer: ${ROLES}${fallback}`),
+    hedged,
+  );
+  await expectAll(
+    'knights-knaves',
+    [`Answer: ${ROLES}. If not, Ben would be a knight, a contradiction.`],
+    RIGHT,
+  );
+});

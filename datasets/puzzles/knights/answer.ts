@@ -1,7 +1,7 @@
 import type { Score } from '../../../schemas/score.ts';
 import { CONCLUDES } from '../../answers/prose.ts';
 import type { StepJudge } from '../../gym/credit.ts';
-import { MAX_READ, marksAnswer, type Offer, revises, settle } from '../offers.ts';
+import { IF_WRONG, MAX_READ, marksAnswer, type Offer, revises, settle } from '../offers.ts';
 import { withoutSuppositions } from '../suppositions.ts';
 import { type Mistake, verdict } from '../verdict.ts';
 import { type Island, roleOf, Tables } from './claims.ts';
@@ -54,6 +54,12 @@ function mistakeIn({ names, sayings }: Island, { roles, isHedged }: Assignment):
   return [isSwapped ? 'roles_swapped' : 'constraint_violation', `${names[broken.speaker]} ${detail}`];
 }
 
+/** Other roles, offered straight after an answer. They may be only supposed, or not spelt out. */
+const SECOND_GUESS = new RegExp(
+  String.raw`^[\s.,;(]*(?:or\b(?!,? (?:equivalently|in other|in short|simply))|maybe|perhaps|${IF_WRONG})[^.]*(?:kn(?:ight|ave)|vice versa|other way|opposite|reverse)(?![^.]*contradict)`,
+  'i',
+);
+
 /** Checks the roles that a reply stands by against the statements. */
 export function checkRoles(island: Island, reply: string): Score {
   const { names } = island;
@@ -73,8 +79,9 @@ export function checkRoles(island: Island, reply: string): Score {
       a.roles.every((role, person) => role === undefined || role === (b.roles[person] ?? role)) ||
       !(mistakeIn(island, a) ?? mistakeIn(island, b)),
   );
-  return typeof settled === 'string'
-    ? verdict(null, [settled])
+  if (typeof settled === 'string') return verdict(null, [settled]);
+  return SECOND_GUESS.test(lines.join('\n').slice(settled.end, settled.end + 300))
+    ? verdict(null, ['several_answers'])
     : verdict(rolesText(names, settled.roles), mistakeIn(island, settled));
 }
 
