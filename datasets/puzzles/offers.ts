@@ -22,6 +22,12 @@ const ALTERNATIVE =
 export const IF_WRONG = String.raw`(?<!(?:check|see) )\b(?:if|in case) (?:not\b|(?:that|this|it|I)\b[^.,:\n]{0,20}(?:wrong|incorrect|mistake|invalid|fails|not\b|n't))`;
 const FALLBACK = new RegExp(`${IF_WRONG}[^.]{0,60}$`, 'i');
 
+const GIVES_UP =
+  /(?:answer(?: is|\W{0,2}:)\W{0,8}|[.!?\n][\s*]{0,4}(?=there|I |the puzzle|no s))(?:(?:there is|the puzzle (?:has|is)|it is|I) )?(?:no (?:valid )?(?:solution|answer)|none\b(?! of)|impossible|not possible|unsolvable|give up|(?:cannot|can't) (?:be )?(?:determin|solv))\w{0,2}(?: (?:exists|it|is possible|(?:for |to |with )?th\w+ (?:puzzle|numbers)))?\W*$/i;
+
+/** Whether a reply ends by saying that it has no answer. */
+export const givesUp = (text: string): boolean => GIVES_UP.test(text.slice(-200));
+
 /** Whether the text before an offer calls it the answer. */
 export const marksAnswer = (lead: string): boolean => MARKED.test(lead.slice(-100));
 
@@ -62,5 +68,6 @@ export function settle<Kind extends Offer>(
     [standing, wasMarked] = [offer, isMarked];
   }
   if (!standing || findAfterthought(text.slice(from, from + 300))?.kind === 'retraction') return 'no_answer';
+  if (givesUp(text.slice(from))) return 'no_answer';
   return hasRival ? 'several_answers' : standing;
 }

@@ -104,3 +104,19 @@ test('an answer with a fallback is a hedge', async () => {
     RIGHT,
   );
 });
+
+test('a reply that ends by giving up earns nothing for an earlier try', async () => {
+  const none = { error_type: 'no_answer' };
+  await expectAll(
+    'countdown',
+    ['25*4-3*7 does not work.\n\nAnswer: impossible', 'I tried 25*4-3*7 and failed. There is no solution.'],
+    none,
+  );
+  await expectAll('sudoku', [`${GRID}\n\n**Answer:** No solution exists.`], none);
+  await expectAll('knights-knaves', [`${ROLES}\n\nAnswer: cannot be determined`], none);
+  await expectAll(
+    'knights-knaves',
+    [`Answer: ${ROLES}. Ava cannot lie. There is no solution in that case.`],
+    RIGHT,
+  );
+});
