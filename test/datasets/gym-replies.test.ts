@@ -120,3 +120,20 @@ test('a reply that ends by giving up earns nothing for an earlier try', async ()
     RIGHT,
   );
 });
+
+test('"this or that" claims neither', async () => {
+  const nothing = { correct: false, criteria: { steps: 0 }, first_error: null };
+  await expectAll(
+    'knights-knaves',
+    [
+      `Answer: ${ROLES.replaceAll(',', ' or')}`,
+      'Either Ava is a knave or Ben is a knave.',
+      'Cal is a knight if and only if Ava is a knave.',
+    ],
+    nothing,
+  );
+  await expectAll('knights-knaves', [`Answer: ${WRONG_ROLES} or ${ROLES}`], {
+    error_type: 'several_answers',
+  });
+  await expectAll('sudoku', ['Either r1c2 = 4 or r1c4 = 4.'], nothing);
+});

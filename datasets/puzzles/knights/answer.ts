@@ -5,7 +5,7 @@ import { IF_WRONG, MAX_READ, marksAnswer, type Offer, revises, settle } from '..
 import { withoutSuppositions } from '../suppositions.ts';
 import { type Mistake, verdict } from '../verdict.ts';
 import { type Island, roleOf, Tables } from './claims.ts';
-import { type Assertion, assertionReader, ownWords } from './roles.ts';
+import { type Assertion, assertionReader, ownWords, withoutDisjunctions } from './roles.ts';
 import type { Roles } from './work-out.ts';
 
 export const rolesText = (names: string[], roles: Roles): string =>
@@ -71,7 +71,8 @@ export function checkRoles(island: Island, reply: string): Score {
   const text = lines
     .map((line, index) => (last >= 0 && index > last ? concluded(line) : asserted(line)))
     .join('\n');
-  const offers = assignmentsIn(text, assertionReader(names)(text), names.length).slice(-50);
+  const assertions = withoutDisjunctions(text, assertionReader(names)(text), true);
+  const offers = assignmentsIn(text, assertions, names.length).slice(-50);
   const settled = settle(
     text,
     offers,
@@ -92,7 +93,10 @@ export function rolesJudge({ names, sayings }: Island): StepJudge {
   const placed = new Set<number>();
   let worlds = tables.solutions(sayings);
   return (line) => {
-    const assertions = read(asserted(ownWords(line))).filter(({ isKnight }) => isKnight !== undefined);
+    const text = asserted(ownWords(line));
+    const assertions = withoutDisjunctions(text, read(text), false).filter(
+      ({ isKnight }) => isKnight !== undefined,
+    );
     if (assertions.length === 0) return undefined;
     const left = assertions.reduce(
       (some, { person, isKnight }) => some & tables.role(person, isKnight as boolean),

@@ -45,6 +45,32 @@ export function ownWords(line: string): string {
     );
 }
 
+const JOINT = /^\)?,? ?(?:and|(or(?: else)?|iff|if and only if|exactly when|[↔⇔⟺]))? ?\(?$/i;
+
+/**
+ * Drops "Ava is a knight or Ben is a knave", which gives neither a role. With `keepsRivals`, two whole answers with
+ * "or" between them stay, to be found out as a hedge.
+ */
+export function withoutDisjunctions(
+  text: string,
+  assertions: Assertion[],
+  keepsRivals: boolean,
+): Assertion[] {
+  const runs: { members: Assertion[]; isOpen: boolean }[] = [];
+  for (const assertion of assertions) {
+    const run = runs.at(-1);
+    const joint = run && JOINT.exec(text.slice(run.members.at(-1)?.end, assertion.start));
+    if (run && joint) {
+      run.members.push(assertion);
+      run.isOpen ||= joint[1] !== undefined;
+    } else runs.push({ members: [assertion], isOpen: false });
+  }
+  return runs.flatMap(({ members, isOpen }) => {
+    const hasRivals = new Set(members.map(({ person }) => person)).size < members.length;
+    return !isOpen || (keepsRivals && hasRivals) ? members : [];
+  });
+}
+
 /** Gives a function that finds the roles stated in a text. People go by name, or by an initial that only one has. */
 export function assertionReader(names: string[]): (text: string) => Assertion[] {
   const lower = names.map((name) => name.toLowerCase());
