@@ -3,6 +3,7 @@ import type { Score } from '../../schemas/score.ts';
 import { preview } from '../../schemas/text.ts';
 import { type Trace, traceSchema } from '../../schemas/trace.ts';
 import { check } from '../../schemas/validate.ts';
+import { isQuestion, sentences } from '../answers/prose.ts';
 
 const MAX_LENGTH = 100_000;
 const MAX_LINE_LENGTH = 2000;
@@ -29,13 +30,21 @@ export const STEP_COLUMNS = {
 const judgedLines = (reply: string): string[] =>
   reply.length > MAX_LENGTH ? reply.slice(0, MAX_LENGTH).split('\n').slice(0, -1) : reply.split('\n');
 
+const withoutQuestions = (line: string): string =>
+  line.includes('?')
+    ? sentences(line)
+        .filter((sentence) => !isQuestion(sentence))
+        .join(' ')
+    : line;
+
 /** Adds the criterion `steps`: how far the reply gets before its first wrong step. Guessing therefore earns little. */
 export function withSteps(score: Score, reply: string, judge: StepJudge | undefined): Score {
   let [reached, total, correct] = [0, 0, 0];
   let wrong: { step: number; line: string } | undefined;
   const lines: number[] = [];
   for (const [index, written] of judge ? judgedLines(reply).entries() : []) {
-    const line = written.length > MAX_LINE_LENGTH ? '' : written.replace(LABEL, '').trimEnd();
+    const line =
+      written.length > MAX_LINE_LENGTH ? '' : withoutQuestions(written.replace(LABEL, '')).trimEnd();
     const verdict = line === '' ? undefined : judge?.(line);
     if (verdict === undefined) continue;
     total++;

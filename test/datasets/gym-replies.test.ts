@@ -137,3 +137,18 @@ test('"this or that" claims neither', async () => {
   });
   await expectAll('sudoku', ['Either r1c2 = 4 or r1c4 = 4.'], nothing);
 });
+
+test('a step that only asks, or weighs a case, is not wrong', async () => {
+  const clean = { first_error: null };
+  await expectAll('countdown', ['Is 25*3+7+4 = 79? No, 86.'], clean);
+  await expectAll(
+    'sudoku',
+    ['Could r1c2 = 4? No.', 'r1c2 = 4 would clash with r2c2.', 'r1c2 = 4 is impossible.'],
+    clean,
+  );
+  await expectAll(
+    'knights-knaves',
+    [`**If Ava is a knave:**\n- Ben is a knight.\n- That is a contradiction.\n\nAnswer: ${ROLES}`],
+    { ...clean, correct: true, criteria: { steps: 1 } },
+  );
+});

@@ -6,7 +6,7 @@ import { labelledRow } from './rows.ts';
 
 const CELL = String.raw`(?:\b(?:row|r) ?\d,? ?(?:column|col|c) ?\d\b|\( ?\d ?, ?\d ?\))`;
 const CELLS = `(?<![-+*/×÷<>=] ?|\\bor )${CELL}(?:(?:,| and|, and) ${CELL}){0,20}`;
-const DIGITS = String.raw`(?:an? |either )?(\d(?:(?:, ?\d){0,7},? (?:or|nor) \d|(?:/\d){1,8})?)(?! ?[-+*/×÷] ?[\d(rR]|\d|[.,]\d|,? or\b|, \d\b(?! (?:is|goes|in)))`;
+const DIGITS = String.raw`(?:an? |either )?(\d(?:(?:, ?\d){0,7},? (?:or|nor) \d|(?:/\d){1,8})?)(?! ?[-+*/×÷] ?[\d(rR]|\d|[.,]\d|,? or\b| (?:would|is (?:impossible|not))\b|, \d\b(?! (?:is|goes|in)))`;
 const DENIES = `≠|!=|(?:is|are) not|isn't|(?:cannot|can't|can not|must not) be`;
 const AFFIRMS = `=|→|->|:=|is|(?:must|has to|can only|should|will) (?:be|contain|hold)|gets|becomes`;
 const CLAIM = new RegExp(
