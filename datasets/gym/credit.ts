@@ -7,7 +7,7 @@ import { isQuestion, sentences } from '../answers/prose.ts';
 
 const MAX_LENGTH = 100_000;
 const MAX_LINE_LENGTH = 2000;
-const LABEL = /^[\s>#]*(?:[-*•]\s+)?(?:\**step \d+\**\s*[:.)]\**|\d+[.)]\s)?\s*/i;
+const LABEL = /^[\s>#]*(?:[-*•]\s+)?(?:\**step \d+\**\s*[:.)]\**|\**step \d+\** [-–—] |\d+[.)]\s)?\s*/i;
 
 /**
  * Judges the lines of one solution in turn, from the problem alone and never from its trace.

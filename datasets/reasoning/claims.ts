@@ -2,7 +2,8 @@
 import { type Formula, plainSigns, readFormula } from '../gym/formula.ts';
 
 /** After a number, these make it a part of something that is no exact value. */
-const INEXACT = /^(?:\.\.|…|%|!|\\|\w|[²³√π]| ?(?:r ?\d|rem|with|and \d|\(?(?:approx|round|to \d)))/i;
+const INEXACT =
+  /^(?:\.\.|…|%|!|\\|\w|[²³¹⁰⁴-⁹√π]| ?(?:[¼-¾⅐-⅞]|r ?\d|rem|with|and \d|\(?(?:approx|round|to \d)))/i;
 
 const count = (text: string, sign: string): number => text.split(sign).length - 1;
 

@@ -152,3 +152,9 @@ test('a step that only asks, or weighs a case, is not wrong', async () => {
     { ...clean, correct: true, criteria: { steps: 1 } },
   );
 });
+
+test('a label with a dash, or a typeset fraction, makes no true step false', async () => {
+  await expectAll('arithmetic', ['Step 1 – 7 × 3 = 21', '3 / 2 = 1½', '19/12 = 1⁷⁄₁₂'], {
+    first_error: null,
+  });
+});
