@@ -7,6 +7,7 @@ import { MAX_SPAN } from '../answers/prose.ts';
 import { WEIGHTS } from '../gym/attempt.ts';
 import { STEP_COLUMNS, withSteps } from '../gym/credit.ts';
 import { byMoves } from '../gym/interactive.ts';
+import { givesUp } from '../puzzles/offers.ts';
 import { mistakeIn } from './mistakes.ts';
 import { cubeMoves } from './moves.ts';
 import { type CubeProblem, cubeOf, cubeProblem, randomScramble, solutionOf } from './problem.ts';
@@ -14,7 +15,7 @@ import { gainOver, PIECE_COUNT } from './progress.ts';
 import { PROMPT_OPTIONS, rulesOf } from './prompt.ts';
 import { after, isSolved, lettersOf, showCube } from './stickers.ts';
 import { cubeJudge, cubeTrace } from './trace.ts';
-import { readTurns, TURNS, type Turn, writeTurns } from './turns.ts';
+import { MAX_WRITTEN, readTurns, TURNS, type Turn, writeTurns } from './turns.ts';
 
 const { penalty: _, ...SINGLE_WEIGHTS } = WEIGHTS;
 const NOTHING = { solved: 0, progress: 0, efficiency: 0 };
@@ -22,8 +23,19 @@ const NOTHING = { solved: 0, progress: 0, efficiency: 0 };
 const BRANCHING = 13.35;
 
 const answerLine = (turns: Turn[]): string => `Answer: ${writeTurns(turns)}`;
+const NAMES_MOVE = /\b[UDLRFB]2?\b/;
+/** A note in brackets, or a further sentence. */
+const REMARK = /\((?=[^()]*[a-z]{3})[^()]*\)|\.\s.*/g;
+const DOUBTS = /\b(?:or|not|wrong|incorrect|twice|times|repeat\w*|reverse\w*|backwards)\b|n't/i;
+const isAside = (text: string): boolean => !NAMES_MOVE.test(text) && !DOUBTS.test(text);
+
 const unwrapped = (text: string): string =>
-  text.replace(/\\(?:text|mathrm)|\\[ ,;()]|[*`"${}[\]]|\.\s*$/g, ' ');
+  text
+    .slice(0, 2 * MAX_WRITTEN)
+    .replace(/\^\{?(?:\\prime|(2))\}?/g, (_, half) => half ?? "'")
+    .replace(/\\(?:text(?:bf|tt)?|math(?:rm|bf|tt)|q?quad)|\\[ ,;()[\]]|[*`"${}[\]~✅✓✔]\ufe0f?/gu, ' ')
+    .replace(REMARK, (remark) => (isAside(remark) ? '' : remark))
+    .replace(/\.\s*$/, '');
 
 /** A marker's text may be cut short, and a solution counts to the end of its line. */
 function wholeText(reply: string, { kind, text, start }: Commitment): string {
@@ -33,7 +45,11 @@ function wholeText(reply: string, { kind, text, start }: Commitment): string {
 
 /** The last marked answer, or a reply that is all moves. Moves are never gathered from prose. */
 function scoreSolution(problem: CubeProblem, reply: string): Score {
-  const [last, earlier] = findCommitments(reply);
+  const commitments = findCommitments(reply);
+  // "The answer is correct" only speaks of an earlier one.
+  const isRemark = ({ start, text }: Commitment): boolean =>
+    /^answer is [a-z]/.test(reply.slice(start, start + 11)) && isAside(text ?? '');
+  const [last, earlier] = givesUp(reply) ? commitments : commitments.filter((found) => !isRemark(found));
   const written = last ? wholeText(reply, last) : reply;
   const turns = readTurns(unwrapped(last?.below ?? '')) ?? readTurns(unwrapped(written));
   const failed = (errorType: string, extracted: string | null): Score => ({

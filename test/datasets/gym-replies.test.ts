@@ -158,3 +158,23 @@ test('a label with a dash, or a typeset fraction, makes no true step false', asy
     first_error: null,
   });
 });
+
+test("a cube's solution is read through LaTeX and past remarks", async () => {
+  await expectAll(
+    'cube',
+    [
+      '\\boxed{F^2 \\, U^\\prime~R^{\\prime}}',
+      "Answer: \\(\\mathbf{F2\\ U'\\ R'}\\)",
+      "Answer: F2 U' R' (3 moves) ✅",
+      "The final answer is $F2 U' R'$. I hope it is correct.",
+      "Answer: F2 U' R'\n\nThis answer is the inverse of the scramble.",
+    ],
+    RIGHT,
+  );
+  const more = ['. Then U.', ' (or F2 U R)', ' (twice)', '\nThat answer is wrong.'];
+  await expectAll(
+    'cube',
+    more.map((rest) => `Answer: F2 U' R'${rest}`),
+    { correct: false },
+  );
+});
