@@ -2,12 +2,13 @@ import type { Score } from '../../schemas/score.ts';
 import { defineTask } from '../../schemas/task.ts';
 import { preview } from '../../schemas/text.ts';
 import { workedSolution } from '../../schemas/trace.ts';
+import { findAfterthought } from '../answers/afterthoughts.ts';
 import { areListed, type Commitment, findCommitments, withAlternative } from '../answers/commitments.ts';
-import { MAX_SPAN } from '../answers/prose.ts';
+import { MAX_SPAN, OR_ELSE } from '../answers/prose.ts';
 import { WEIGHTS } from '../gym/attempt.ts';
 import { STEP_COLUMNS, withSteps } from '../gym/credit.ts';
 import { byMoves } from '../gym/interactive.ts';
-import { givesUp } from '../puzzles/offers.ts';
+import { givesUp, IF_WRONG } from '../puzzles/offers.ts';
 import { mistakeIn } from './mistakes.ts';
 import { cubeMoves } from './moves.ts';
 import { type CubeProblem, cubeOf, cubeProblem, randomScramble, solutionOf } from './problem.ts';
@@ -24,6 +25,7 @@ const BRANCHING = 13.35;
 
 const answerLine = (turns: Turn[]): string => `Answer: ${writeTurns(turns)}`;
 const NAMES_MOVE = /\b[UDLRFB]2?\b/;
+const OFFERS_MORE = new RegExp(String.raw`^\W*(?:${OR_ELSE}|${IF_WRONG})[^.]*\b[UDLRFB]2?\b`, 'i');
 /** A note in brackets, or a further sentence. */
 const REMARK = /\((?=[^()]*[a-z]{3})[^()]*\)|\.\s.*/g;
 const DOUBTS = /\b(?:or|not|wrong|incorrect|twice|times|repeat\w*|reverse\w*|backwards)\b|n't/i;
@@ -65,7 +67,10 @@ function scoreSolution(problem: CubeProblem, reply: string): Score {
     earlier &&
     areListed(reply, earlier, last) &&
     String(readTurns(unwrapped(earlier.text ?? ''))) !== String(turns);
-  if (hasRival || (last && withAlternative(reply, last))) return failed('several_answers', extracted);
+  const rest = last ? reply.slice(last.end, last.end + 300) : '';
+  if (findAfterthought(rest)?.kind === 'retraction') return failed('no_answer', null);
+  if (hasRival || OFFERS_MORE.test(rest) || (last && withAlternative(reply, last)))
+    return failed('several_answers', extracted);
 
   const [start, solution] = [cubeOf(problem), solutionOf(problem)];
   const cube = after(turns, start);

@@ -178,3 +178,12 @@ test("a cube's solution is read through LaTeX and past remarks", async () => {
     { correct: false },
   );
 });
+
+test("a cube's solution earns nothing once it is taken back or hedged", async () => {
+  const more = ["\nWait, that's wrong.", '\n\nAlternatively, F2 U R.', '\nIf that fails, try F2 U R.'];
+  await expectAll(
+    'cube',
+    more.map((rest) => `Answer: F2 U' R'${rest}`),
+    { reward: 0 },
+  );
+});
