@@ -19,6 +19,9 @@ const BANDS = [['excellent', 0.01], ['good', 0.05], ['fair', 0.1]] as const;
 const POOR_ERROR = 0.5;
 
 const ERROR_TYPES = { unreadable: 'invalid_formula', undefined: 'undefined_value', too_large: 'too_large' };
+/** The tags as a reply speaks of them, with no formula between. */
+const MENTION =
+  /<formula>(?:[ .…]{0,5}| and )<\/formula>|`<\/?formula>`|<formula>(?= (?:tag|block|section))/g;
 const PIECES = /\p{L}{1,8}|\d{1,3}|[^\s\p{L}\d]/gu;
 
 export const MATCH_COLUMNS = {
@@ -71,7 +74,8 @@ function mistakeOf(value: Fraction, truth: Fraction, error: number): string {
 
 export function scoreFormula(truth: Fraction, reply: Played, maxTokens: number): Score {
   const length = lengthPenalty(reply, maxTokens);
-  const formula = readTag(reply.text, 'formula');
+  const text = reply.text.replace(MENTION, '');
+  const formula = readTag(text, 'formula');
   const extracted = formula === undefined ? null : preview(formula, 200);
   const refused = (errorType: string): Score => ({
     criteria: { accuracy: 1 - WORST_ERROR, valid: 0, length },
@@ -81,9 +85,7 @@ export function scoreFormula(truth: Fraction, reply: Played, maxTokens: number):
     columns: { probability: null, relative_error: null, band: 'poor' },
   });
   if (formula === undefined)
-    return refused(
-      /<\/formula>.*<formula>/s.test(reply.text.slice(-20_000)) ? 'several_answers' : 'no_answer',
-    );
+    return refused(/<\/formula>.*<formula>/s.test(text.slice(-20_000)) ? 'several_answers' : 'no_answer');
   const value = workOut(formula);
   if (value instanceof Refusal) return refused(ERROR_TYPES[value.why]);
   if (value.lt(0) || value.gt(1)) return refused('not_a_probability');

@@ -187,3 +187,12 @@ test("a cube's solution earns nothing once it is taken back or hedged", async ()
     { reward: 0 },
   );
 });
+
+test("a solitaire reply may speak of its formula's tags", async () => {
+  const mentions = ['<formula>', '`<formula>`', '<formula></formula>', '<formula>...</formula>'];
+  await expectAll(
+    'solitaire',
+    mentions.map((tags) => `I will use ${tags} tags.\n<formula>1/221</formula>`),
+    { reward: 1.2 },
+  );
+});
