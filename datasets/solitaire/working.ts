@@ -67,7 +67,9 @@ export function formulaJudge(truth: Fraction): StepJudge {
   return (line) => {
     const sides = line
       .slice(line.lastIndexOf(':') + 1)
+      .replace(/(?:≈|\\approx).*/, '')
       .replace(/\.$/, '')
+      .replace(/^\*\*|\*\*$/g, '')
       .split('=')
       .slice(-2);
     if (sides.length < 2 || sides.some((side) => side.includes('.'))) return undefined;

@@ -196,3 +196,9 @@ test("a solitaire reply may speak of its formula's tags", async () => {
     { reward: 1.2 },
   );
 });
+
+test('a solitaire step may be bold, or end in a rounded value', async () => {
+  await expectAll('solitaire', ['**P = 6/1326 = 1/221**', '**Wins:** 6/1326 = 1/221 ≈ 0.0045'], {
+    criteria: { steps: 1 },
+  });
+});
