@@ -202,3 +202,18 @@ test('a solitaire step may be bold, or end in a rounded value', async () => {
     criteria: { steps: 1 },
   });
 });
+
+test('roles may be listed without a verb', async () => {
+  await expectAll(
+    'knights-knaves',
+    [
+      'Answer: Ava knight, Ben knave, Cal knave',
+      'Ava is a knight, Ben a knave, and Cal a knave.',
+      `Answer: ${ROLES}. Ben calls Cal a knight.`,
+    ],
+    RIGHT,
+  );
+  await expectAll('knights-knaves', [`${ROLES}\n\nAnswer: Ava knave, Ben knight, Cal knight`], {
+    correct: false,
+  });
+});

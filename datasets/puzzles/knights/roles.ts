@@ -11,7 +11,9 @@ export interface Assertion {
 
 const NAMES = String.raw`(?<![\p{L}\d])${NAME}(?:(?:,? and|,| &) ${NAME}){0,14}`;
 const ROLE = '(knight|knave|liar|truth-?teller)';
-const VERB = `(?: (?:(?:both|all|also) )?(is not|isn't|cannot be|can't be|are not)| (?:is|are|must(?: both| also)? be|has to be)| ?(?:[:=|→(–—-]|->))`;
+/** An item of a list may leave out its verb: "Ava is a knight, Ben a knave". */
+const NO_VERB = String.raw` (?=(?:a )?kn(?:ight|ave) ?(?:[,;.\n]|and\b|$))(?<=(?:^|[,:;\n]|\band) ?\p{L}{1,30} )`;
+const VERB = `(?: (?:(?:both|all|also) )?(is not|isn't|cannot be|can't be|are not)| (?:is|are|must(?: both| also)? be|has to be)| ?(?:[:=|→(–—-]|->)|${NO_VERB})`;
 const ASSERTION = new RegExp(
   [
     String.raw`\b(knight|knave)s?(?:\(s\))? ?(?::|=|\||are|is) ?\[?(${NAMES})(?! ?[:=]| is\b| are\b|[\p{L}\d])`,
