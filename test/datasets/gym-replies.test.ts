@@ -6,6 +6,7 @@ const PROBLEMS = {
   arithmetic: { question: 'What is 12 + 7 * 3 - 40 / 8?', answer: '28' },
   countdown: { numbers: [3, 7, 25, 4], target: 79 },
   cube: { scramble: 'R U F2' },
+  futoshiki: { puzzle: '1.3..4.22..3.3.1', signs: 'r1c1 < r2c1' },
   'knights-knaves': {
     puzzle:
       'Ava says "Ben is a knave". Ben says "Ava is a knight and Cal is a knight". Cal says "Ava is a knave".',
@@ -216,4 +217,24 @@ test('roles may be listed without a verb', async () => {
   await expectAll('knights-knaves', [`${ROLES}\n\nAnswer: Ava knave, Ben knight, Cal knight`], {
     correct: false,
   });
+});
+
+test('a check of a cage or a sign is no row of the grid', async () => {
+  const checks = [
+    '- 3 + 4 = 7 ✓\n- 2 × 3 = 6 ✓',
+    '1 < 2 ✓\n3 > 2 ✓',
+    `All cages hold:\n${'3 + 4 + 1 = 8\n2 + 3 + 1 = 6\n'.repeat(2)}`,
+  ];
+  await expectAll(
+    'futoshiki',
+    [
+      ...checks.map((check) => `Answer:\n${GRID}\n\n${check}`),
+      GRID.replace('\n', '\nΛ\n'),
+      GRID.replaceAll(' ', '')
+        .split('\n')
+        .map((row, at) => `Row ${at + 1} = ${row}`)
+        .join('\n'),
+    ],
+    RIGHT,
+  );
 });

@@ -23,6 +23,8 @@ const MARKUP =
   /\\begin\{(?:array|tabular)\}\{[^}]*\}|\\(?:begin|end|color|textcolor|cline)\{[^}]*\}|\\[a-z]+|<\/?[a-z]+>|```[a-z]*|\*\*|[✓✔✅]\ufe0f?/gi;
 const ROW_LABEL = /^[\W_]*(?:row|r) ?(\d)\b(?: (?:is|becomes))?[ }]*[:=.)→-]?/i;
 const OTHER_LABEL = /^[\W_]*(?:col(?:umn)?|c|box|block|subgrid|cage|step) ?\d/i;
+/** "3 + 4 = 7" checks a cage, and "1 < 2" a sign. */
+const CLUE_CHECK = /\d[ |]{0,3}= ?\d+\W*$(?<!^\W*(?:row|r) ?\d ?= ?\d+\W*)|^[^\d.]*\d ?[<>] ?\d[^\d.]*$/i;
 const LEAD = /^[^\d]*(?:\p{L}{2}"?[:=]| is\b:?)/u;
 /** A heading that starts something new, unlike "Middle band:". */
 const HEADING = /answer|final|solution|solved|grid|puzzle|check|verif|confirm/i;
@@ -30,13 +32,13 @@ const REMARK = /\(\p{L}[^()]*\)\s*$/u;
 const BLANK = /[.0_?*xX·□]/;
 const CELL = new RegExp(`[1-9]|${BLANK.source}`, 'g');
 /** Rules, signs and punctuation, which may stand between cells. */
-const NOT_CELLS = /^[\s|,;:/\\&+=$`'"#<>^v∧∨˄˅()[\]{}\u2500-\u257f–—-]*$/;
+const NOT_CELLS = /^[\s|,;:/\\&+=$`'"#<>^vVΛ↑↓∧∨⋀⋁˄˅()[\]{}\u2500-\u257f–—-]*$/;
 
 /** The cells of a line, none for a rule or an empty line, and undefined for prose. */
 export function cellsIn(line: string, size: number): number[] | undefined {
   if (line.length > MAX_LINE) return undefined;
   const plain = line.replace(MARKUP, ' ').replace(REMARK, '');
-  if (OTHER_LABEL.test(plain)) return undefined;
+  if (OTHER_LABEL.test(plain) || CLUE_CHECK.test(plain)) return undefined;
   const text = plain
     .replace(ROW_LABEL, '')
     .replace(LEAD, '')
