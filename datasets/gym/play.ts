@@ -4,7 +4,8 @@ import { type Action, type Attempt, type Criteria, WEIGHTS } from './attempt.ts'
 import { calculate } from './calculator.ts';
 
 const MAX_REPLY = 20_000;
-const COMMAND = /^[ \t>#*`-]*(?:(move|calculate)[ \t*]*:(?:\*\*)?\s*(\S.*)|(hint)[ \t.!?:*`]*)$/gim;
+const COMMAND =
+  /(?:^|(?<=[.!?] ))[ \t>#*`-]*(?:(move|calculate)[ \t*]*:(?:\*\*)?\s*(\S.*)|(hint)[ \t.!?:*`]*)$/gim;
 
 type Play<Data, State, Move> = Attempt<Data, State, Move>;
 

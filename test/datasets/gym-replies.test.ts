@@ -1,5 +1,5 @@
 // Replies as chat models write them, across the gym's tasks.
-import { score } from 'rollmill';
+import { openEnvironment, score } from 'rollmill';
 import { expect, test } from 'vitest';
 
 const PROBLEMS = {
@@ -237,4 +237,12 @@ test('a check of a cage or a sign is no row of the grid', async () => {
     ],
     RIGHT,
   );
+});
+
+test('a move may follow a sentence on its line', async () => {
+  const environment = await openEnvironment('cube');
+  await environment.reset({ data: PROBLEMS.cube });
+  const { action } = await environment.step('I will undo the front first. Move: F2');
+  await environment.close();
+  expect(action).toEqual({ type: 'move', move: 'F2' });
 });
