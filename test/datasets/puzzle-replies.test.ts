@@ -319,7 +319,6 @@ test.each(PUZZLES)('%s gives full marks to its own worked solutions, and none to
     const line = unit.repeat(1400 / unit.length);
     for (const reply of [unit.repeat(size(20_000, 4e6) / unit.length), `${line}x\n`.repeat(size(5, 2000))]) {
       expect(scored(task, problems.at(-1), `Answer: ${reply}`).correct).toBe(false);
-      console.log('SLOW', task, JSON.stringify(unit), reply.length, Date.now() - started);
     }
   }
 });
