@@ -2,11 +2,13 @@ import type { Score } from '../../schemas/score.ts';
 import { defineTask } from '../../schemas/task.ts';
 import { preview } from '../../schemas/text.ts';
 import { workedSolution } from '../../schemas/trace.ts';
+import { findAfterthought } from '../answers/afterthoughts.ts';
 import { areListed, type Commitment, findCommitments, withAlternative } from '../answers/commitments.ts';
-import { MAX_SPAN } from '../answers/prose.ts';
+import { MAX_SPAN, OR_ELSE } from '../answers/prose.ts';
 import { WEIGHTS } from '../gym/attempt.ts';
 import { STEP_COLUMNS, withSteps } from '../gym/credit.ts';
 import { byMoves } from '../gym/interactive.ts';
+import { givesUp, IF_WRONG } from '../puzzles/offers.ts';
 import { mistakeIn } from './mistakes.ts';
 import { cubeMoves } from './moves.ts';
 import { type CubeProblem, cubeOf, cubeProblem, randomScramble, solutionOf } from './problem.ts';
@@ -14,7 +16,7 @@ import { gainOver, PIECE_COUNT } from './progress.ts';
 import { PROMPT_OPTIONS, rulesOf } from './prompt.ts';
 import { after, isSolved, lettersOf, showCube } from './stickers.ts';
 import { cubeJudge, cubeTrace } from './trace.ts';
-import { readTurns, TURNS, type Turn, writeTurns } from './turns.ts';
+import { MAX_WRITTEN, readTurns, TURNS, type Turn, writeTurns } from './turns.ts';
 
 const { penalty: _, ...SINGLE_WEIGHTS } = WEIGHTS;
 const NOTHING = { solved: 0, progress: 0, efficiency: 0 };
@@ -22,8 +24,20 @@ const NOTHING = { solved: 0, progress: 0, efficiency: 0 };
 const BRANCHING = 13.35;
 
 const answerLine = (turns: Turn[]): string => `Answer: ${writeTurns(turns)}`;
+const NAMES_MOVE = /\b[UDLRFB]2?\b/;
+const OFFERS_MORE = new RegExp(String.raw`^\W*(?:${OR_ELSE}|${IF_WRONG})[^.]*\b[UDLRFB]2?\b`, 'i');
+/** A note in brackets, or a further sentence. */
+const REMARK = /\((?=[^()]*[a-z]{3})[^()]*\)|\.\s.*/g;
+const DOUBTS = /\b(?:or|not|wrong|incorrect|twice|times|repeat\w*|reverse\w*|backwards)\b|n't/i;
+const isAside = (text: string): boolean => !NAMES_MOVE.test(text) && !DOUBTS.test(text);
+
 const unwrapped = (text: string): string =>
-  text.replace(/\\(?:text|mathrm)|\\[ ,;()]|[*`"${}[\]]|\.\s*$/g, ' ');
+  text
+    .slice(0, 2 * MAX_WRITTEN)
+    .replace(/\^\{?(?:\\prime|(2))\}?/g, (_, half) => half ?? "'")
+    .replace(/\\(?:text(?:bf|tt)?|math(?:rm|bf|tt)|q?quad)|\\[ ,;()[\]]|[*`"${}[\]~✅✓✔]\ufe0f?/gu, ' ')
+    .replace(REMARK, (remark) => (isAside(remark) ? '' : remark))
+    .replace(/\.\s*$/, '');
 
 /** A marker's text may be cut short, and a solution counts to the end of its line. */
 function wholeText(reply: string, { kind, text, start }: Commitment): string {
@@ -33,7 +47,11 @@ function wholeText(reply: string, { kind, text, start }: Commitment): string {
 
 /** The last marked answer, or a reply that is all moves. Moves are never gathered from prose. */
 function scoreSolution(problem: CubeProblem, reply: string): Score {
-  const [last, earlier] = findCommitments(reply);
+  const commitments = findCommitments(reply);
+  // "The answer is correct" only speaks of an earlier one.
+  const isRemark = ({ start, text }: Commitment): boolean =>
+    /^answer is [a-z]/.test(reply.slice(start, start + 11)) && isAside(text ?? '');
+  const [last, earlier] = givesUp(reply) ? commitments : commitments.filter((found) => !isRemark(found));
   const written = last ? wholeText(reply, last) : reply;
   const turns = readTurns(unwrapped(last?.below ?? '')) ?? readTurns(unwrapped(written));
   const failed = (errorType: string, extracted: string | null): Score => ({
@@ -49,7 +67,10 @@ function scoreSolution(problem: CubeProblem, reply: string): Score {
     earlier &&
     areListed(reply, earlier, last) &&
     String(readTurns(unwrapped(earlier.text ?? ''))) !== String(turns);
-  if (hasRival || (last && withAlternative(reply, last))) return failed('several_answers', extracted);
+  const rest = last ? reply.slice(last.end, last.end + 300) : '';
+  if (findAfterthought(rest)?.kind === 'retraction') return failed('no_answer', null);
+  if (hasRival || OFFERS_MORE.test(rest) || (last && withAlternative(reply, last)))
+    return failed('several_answers', extracted);
 
   const [start, solution] = [cubeOf(problem), solutionOf(problem)];
   const cube = after(turns, start);

@@ -18,6 +18,16 @@ const REVISED =
 const ALTERNATIVE =
   /(?:^|[\n.,;:!?])[\W_]*(?:or|maybe|perhaps)\b[^.\n]{0,40}\W*$|\b(?:alternativ\w+|otherwise|another (?:possib|solution|answer|option)\w*|(?:could|might|may) also|(?:option|candidate|possibility|guess|solution|answer) (?:[2-9]|B)\b)[^.]{0,60}$/i;
 
+/** Sets a second answer beside the first, and takes nothing back. */
+export const IF_WRONG = String.raw`(?<!(?:check|see) )\b(?:if|in case) (?:not\b|(?:that|this|it|I)\b[^.,:\n]{0,20}(?:wrong|incorrect|mistake|invalid|fails|not\b|n't))`;
+const FALLBACK = new RegExp(`${IF_WRONG}[^.]{0,60}$`, 'i');
+
+const GIVES_UP =
+  /(?:answer(?: is|\W{0,2}:)\W{0,8}|[.!?\n][\s*]{0,4}(?=there|I |the puzzle|no s))(?:(?:there is|the puzzle (?:has|is)|it is|I) )?(?:no (?:valid )?(?:solution|answer)|none\b(?! of)|impossible|not possible|unsolvable|give up|(?:cannot|can't) (?:be )?(?:determin|solv))\w{0,2}(?: (?:exists|it|is possible|(?:for |to |with )?th\w+ (?:puzzle|numbers)))?\W*$/i;
+
+/** Whether a reply ends by saying that it has no answer. */
+export const givesUp = (text: string): boolean => GIVES_UP.test(text.slice(-200));
+
 /** Whether the text before an offer calls it the answer. */
 export const marksAnswer = (lead: string): boolean => MARKED.test(lead.slice(-100));
 
@@ -49,12 +59,15 @@ export function settle<Kind extends Offer>(
       wasMarked ||= isMarked;
       continue;
     }
-    const isRevised = !standing || revises(gap);
-    const isListed = ALTERNATIVE.test(gap.slice(-100)) || (isBare(gap) && (wasMarked || !isMarked));
+    const isFallback = FALLBACK.test(gap.slice(-120));
+    const isRevised = !standing || (revises(gap) && !isFallback);
+    const isListed =
+      isFallback || ALTERNATIVE.test(gap.slice(-100)) || (isBare(gap) && (wasMarked || !isMarked));
     if (!isRevised && !isListed && wasMarked && !isMarked) continue;
     hasRival = !isRevised && isListed;
     [standing, wasMarked] = [offer, isMarked];
   }
   if (!standing || findAfterthought(text.slice(from, from + 300))?.kind === 'retraction') return 'no_answer';
+  if (givesUp(text.slice(from))) return 'no_answer';
   return hasRival ? 'several_answers' : standing;
 }

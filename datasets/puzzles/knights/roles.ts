@@ -11,7 +11,9 @@ export interface Assertion {
 
 const NAMES = String.raw`(?<![\p{L}\d])${NAME}(?:(?:,? and|,| &) ${NAME}){0,14}`;
 const ROLE = '(knight|knave|liar|truth-?teller)';
-const VERB = `(?: (?:(?:both|all|also) )?(is not|isn't|cannot be|can't be|are not)| (?:is|are|must(?: both| also)? be|has to be)| ?(?:[:=|→(–—-]|->))`;
+/** An item of a list may leave out its verb: "Ava is a knight, Ben a knave". */
+const NO_VERB = String.raw` (?=(?:a )?kn(?:ight|ave) ?(?:[,;.\n]|and\b|$))(?<=(?:^|[,:;\n]|\band) ?\p{L}{1,30} )`;
+const VERB = `(?: (?:(?:both|all|also) )?(is not|isn't|cannot be|can't be|are not)| (?:is|are|must(?: both| also)? be|has to be)| ?(?:[:=|→(–—-]|->)|${NO_VERB})`;
 const ASSERTION = new RegExp(
   [
     String.raw`\b(knight|knave)s?(?:\(s\))? ?(?::|=|\||are|is) ?\[?(${NAMES})(?! ?[:=]| is\b| are\b|[\p{L}\d])`,
@@ -32,7 +34,7 @@ export function ownWords(line: string): string {
   return line
     .replace(/\\boxed/g, ' answer: ')
     .replace(/\\(?:begin|end)\{\w+\*?\}|\\[a-z]+|\\[()[\]]|[*_`${}]/gi, '')
-    .replace(/\\[ ,;]|[ \t]+/g, ' ')
+    .replace(/\\[ ,;]|[\p{Zs}\t]+/gu, ' ')
     .replace(/[‘’]/g, "'")
     .replace(/(?<!\w)'|'(?!\w)/g, '"')
     .replace(/\((?:if|since|because|as)\b[^()]*\)/gi, '')
@@ -43,6 +45,32 @@ export function ownWords(line: string): string {
       /\b(?:says?|said|claim(?:s|ed)?|states?|statement(?: is)?(?=:| that)|statement \([^)]*\))(?:(?!, (?:so|which)\b)[^.;])*/gi,
       (speech) => (/kn(?:ight|ave)/i.test(speech) ? blank(speech) : speech),
     );
+}
+
+const JOINT = /^\)?,? ?(?:and|(or(?: else)?|iff|if and only if|exactly when|[↔⇔⟺]))? ?\(?$/i;
+
+/**
+ * Drops "Ava is a knight or Ben is a knave", which gives neither a role. With `keepsRivals`, two whole answers with
+ * "or" between them stay, to be found out as a hedge.
+ */
+export function withoutDisjunctions(
+  text: string,
+  assertions: Assertion[],
+  keepsRivals: boolean,
+): Assertion[] {
+  const runs: { members: Assertion[]; isOpen: boolean }[] = [];
+  for (const assertion of assertions) {
+    const run = runs.at(-1);
+    const joint = run && JOINT.exec(text.slice(run.members.at(-1)?.end, assertion.start));
+    if (run && joint) {
+      run.members.push(assertion);
+      run.isOpen ||= joint[1] !== undefined;
+    } else runs.push({ members: [assertion], isOpen: false });
+  }
+  return runs.flatMap(({ members, isOpen }) => {
+    const hasRivals = new Set(members.map(({ person }) => person)).size < members.length;
+    return !isOpen || (keepsRivals && hasRivals) ? members : [];
+  });
 }
 
 /** Gives a function that finds the roles stated in a text. People go by name, or by an initial that only one has. */
