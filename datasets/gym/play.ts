@@ -7,6 +7,9 @@ const MAX_REPLY = 20_000;
 const COMMAND =
   /(?:^|(?<=[.!?] ))[ \t>#*`-]*(?:(move|calculate)[ \t*]*:(?:\*\*)?\s*(\S.*)|(hint)[ \t.!?:*`]*)$/gim;
 
+/** A move in maths or quotes, or before a remark in brackets. */
+const WRAPPED = /^([$"]?)(.{1,200}?)\1(?: \([a-z ,]+\))?$/i;
+
 type Play<Data, State, Move> = Attempt<Data, State, Move>;
 
 /** The reply's last command. With none, the task may still read the whole reply as a move. */
@@ -26,7 +29,7 @@ function actionOf<Data, State, Move>(
     if (calculate(written) !== undefined) return { type: 'calculate', formula: written };
     return `The calculator cannot work out "${preview(written, 60)}". It takes numbers, brackets and + - * / ^.`;
   }
-  const move = rules.read(written, state);
+  const move = rules.read(written, state) ?? rules.read(written.replace(WRAPPED, '$2'), state);
   return move === undefined
     ? 'That is no move. End your reply with "Move:" and one move.'
     : { type: 'move', move };

@@ -22,6 +22,8 @@ const ERROR_TYPES = { unreadable: 'invalid_formula', undefined: 'undefined_value
 /** The tags as a reply speaks of them, with no formula between. */
 const MENTION =
   /<formula>(?:[ .…]{0,5}| and )<\/formula>|`<\/?formula>`|<formula>(?= (?:tag|block|section))/g;
+/** A name for the chance, as in "P(win) = ". */
+const LABEL = /^[a-z_]{1,20}(?:\([a-z ]{1,30}\))?\s*=/i;
 const PIECES = /\p{L}{1,8}|\d{1,3}|[^\s\p{L}\d]/gu;
 
 export const MATCH_COLUMNS = {
@@ -86,7 +88,7 @@ export function scoreFormula(truth: Fraction, reply: Played, maxTokens: number):
   });
   if (formula === undefined)
     return refused(/<\/formula>.*<formula>/s.test(text.slice(-20_000)) ? 'several_answers' : 'no_answer');
-  const value = workOut(formula);
+  const value = workOut(formula.replace(LABEL, ''));
   if (value instanceof Refusal) return refused(ERROR_TYPES[value.why]);
   if (value.lt(0) || value.gt(1)) return refused('not_a_probability');
 

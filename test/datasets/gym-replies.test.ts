@@ -246,3 +246,30 @@ test('a move may follow a sentence on its line', async () => {
   await environment.close();
   expect(action).toEqual({ type: 'move', move: 'F2' });
 });
+
+test.for(['$F2$', '"F2"', 'F2 (undoes the last turn)'])(
+  'the move %s is read without its wrapping',
+  async (move) => {
+    const environment = await openEnvironment('cube');
+    await environment.reset({ data: PROBLEMS.cube });
+    expect((await environment.step(`Move: ${move}`)).action).toEqual({ type: 'move', move: 'F2' });
+    await environment.close();
+  },
+);
+
+test('a right answer inside a larger or denied one earns nothing', async () => {
+  const right = '25 * 4 - 7 * 3';
+  await expectAll('countdown', [`Answer: ${right} plus 2`, `Answer: \\lfloor ${right} \\rfloor + 1`], {
+    correct: false,
+  });
+  await expectAll('countdown', ['Answer: 25 times 4 minus 7 multiplied by 3'], RIGHT);
+  await expectAll('knights-knaves', [`It is not the case that ${ROLES}.`], { correct: false });
+});
+
+test('a formula may be given a name', async () => {
+  await expectAll(
+    'solitaire',
+    ['<formula>X = 1/221</formula>', '<formula>P(win) = C(4,2) / C(52,2)</formula>'],
+    RIGHT,
+  );
+});

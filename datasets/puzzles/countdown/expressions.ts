@@ -9,12 +9,19 @@ const MAX_NESTING = 10;
 /** An arrow, a dash before words, or the space before a sum in brackets: none goes on with an expression. */
 const OPENS_REMARK = /->|(?<=[\d)]) (?:- (?=[a-z]{2,} \w)|(?=\([^()=]{1,200}=))/gi;
 
+const SIGN_OF: Record<string, string> = { plus: '+', minus: '-', times: '*', multiplied: '*', divided: '/' };
+const SIGN_IN_WORDS = /(?<=[\d)] )(plus|minus|times|multiplied|divided)(?: by)?(?= [\d(])/gi;
+
+/** Rounding is no operator of the game. It stands as a root, which is refused too, so that its inside is not read alone. */
+const ROUNDING = /\\l(?:floor|ceil)\b|[⌊⌈]/g;
+
 /** A line with plain signs, in which a slash always divides: here "8/4" is two numbers. */
 export function plainLine(line: string): string {
   let text = line.replace(/\\(?:text|math[a-z]{2})\w*\{([^{}]*)\}/g, '$1').replace(/\\[bB]igg?[lr]?/g, '');
   for (let depth = 0; depth < MAX_NESTING && text.includes('frac'); depth++)
     text = text.replace(INNERMOST_FRACTION, plainSigns);
-  return plainSigns(text)
+  return plainSigns(text.replace(ROUNDING, '√'))
+    .replace(SIGN_IN_WORDS, (_, word: string) => SIGN_OF[word.toLowerCase()] as string)
     .replace(/(?<=[\d)] ?)[xX✕∗](?= ?[\d(])/g, '*')
     .replace(/\\\*/g, '*')
     .replace(OPENS_REMARK, '; ')

@@ -60,6 +60,8 @@ const SECOND_GUESS = new RegExp(
   'i',
 );
 
+const DENIAL = /\b(?:not (?:the case|true)|false|impossible) that\W*$/i;
+
 /** Checks the roles that a reply stands by against the statements. */
 export function checkRoles(island: Island, reply: string): Score {
   const { names } = island;
@@ -81,6 +83,8 @@ export function checkRoles(island: Island, reply: string): Score {
       !(mistakeIn(island, a) ?? mistakeIn(island, b)),
   );
   if (typeof settled === 'string') return verdict(null, [settled]);
+  if (DENIAL.test(text.slice(Math.max(0, settled.start - 40), settled.start)))
+    return verdict(null, ['no_answer']);
   return SECOND_GUESS.test(lines.join('\n').slice(settled.end, settled.end + 300))
     ? verdict(null, ['several_answers'])
     : verdict(rolesText(names, settled.roles), mistakeIn(island, settled));
