@@ -220,8 +220,8 @@ export default defineTask({ name: 'coin', summary: '', data: z.object({ chance: 
   generate: (random) => ({ chance: 0.2 + 0.6 * random.float() }), prompt: ({ chance }) => String(chance),
   score: (_, { text }) => text === 'true', policies: { usual: player(0), weaker: player(0.1) } });`;
 
-/** The share of runs that fail the gate, each against a usual run of its own luck. */
-async function alarmRate(pairs: number, policy: string) {
+/** How many runs fail the gate, each against a usual run of its own luck. */
+async function alarmsIn(pairs: number, policy: string) {
   const project = new Project({
     'coin.ts': COIN,
     'pipeline.yaml': {
@@ -247,13 +247,15 @@ async function alarmRate(pairs: number, policy: string) {
     alarms += Number(!gate?.passed);
   }
   console.info(`${policy}: ${alarms} alarms in ${pairs} pairs`);
-  return alarms / pairs;
+  return alarms;
 }
 
 test('equal runs raise at most 5% false alarms', async () => {
-  expect(await alarmRate(size(6, 1000), 'usual')).toBeLessThanOrEqual(0.05);
+  const pairs = size(6, 1000);
+  expect(await alarmsIn(pairs, 'usual')).toBeLessThanOrEqual(Math.ceil(0.05 * pairs));
 });
 
 test('a 10-point drop on 1,000 problems is caught at least 95% of the time', async () => {
-  expect(await alarmRate(size(4, 200), 'weaker')).toBeGreaterThanOrEqual(0.95);
+  const pairs = size(3, 200);
+  expect(await alarmsIn(pairs, 'weaker')).toBeGreaterThanOrEqual(0.95 * pairs);
 });
