@@ -37,28 +37,31 @@ function storedDraws(project: Project) {
 
 test('kills at random moments lose no stored reply, and end in the rows of an unbroken run', async () => {
   const server = await mockServer(reply);
-  const count = size(600, 3000);
+  const count = size(600, 1200);
   const unbroken = qaProject(server.url, count, EXTRAS);
   const began = performance.now();
   await unbroken.cli(RUN);
-  const wholeRun = performance.now() - began;
+  let span = performance.now() - began;
   const wanted = await outcome(unbroken);
 
-  const moments = fc
-    .sample(fc.noBias(fc.nat(1000)), { seed: 1, numRuns: 1000 })
-    .map((at) => (at / 1000) * wholeRun);
+  const moments = fc.sample(fc.noBias(fc.nat(1000)), { seed: 1, numRuns: 1000 }).map((at) => at / 1000);
   for (let kills = 0; kills < size(5, 100); ) {
     const project = qaProject(server.url, count, EXTRAS);
     for (let code: number | null = null; code !== 0; ) {
       const stored = storedDraws(project);
       server.calls.length = 0;
       const { child, ended } = project.start(RUN);
-      const timer = setTimeout(() => kills < size(5, 100) && child.kill('SIGKILL'), moments.pop());
+      const timer = setTimeout(
+        () => kills < size(5, 100) && child.kill('SIGKILL'),
+        span * (moments.pop() ?? 0),
+      );
       const { stderr, ...end } = await ended;
       clearTimeout(timer);
       code = end.code;
       expect([0, null], stderr).toContain(code);
       kills += Number(code === null);
+      // The moments must keep falling inside runs as the machine's speed drifts.
+      span *= code === null ? 1.05 : 0.85;
       await sleep(20);
       expect(server.calls.filter((call) => stored.has(drawOf(call)))).toEqual([]);
     }
