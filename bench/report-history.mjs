@@ -8,7 +8,7 @@ import { inTurns } from './support/repeat.mjs';
 import { rollmill, runPipeline } from './support/rollmill.mjs';
 import { withServer } from './support/server.mjs';
 
-export const HISTORIES = [1, 100, 1000];
+export const HISTORIES = [1, 100];
 export const CALLS_A_RUN = 20;
 
 /** Each night has problems of its own, and so leaves new shards and new replies. */
