@@ -1,20 +1,16 @@
 import { defineConfig } from 'vitest/config';
 
-/** These run a real model, whose threads collapse when they compete. */
+/** These run a real model, whose threads collapse when they compete, or measure memory. */
 const ALONE = [
   'test/models/{real-model,real-scoring,structured,reply-logprobs}.test.ts',
-  'test/pipelines/{hanabi,ready-made}.test.ts',
+  'test/pipelines/{hanabi,ready-made,scale}.test.ts',
   'test/stages/export-atropos.test.ts',
   'test/package.test.ts',
 ];
 
-/** Memory shows only at a size that takes minutes, so this waits for `npm run test:full`. */
-const SCALE = 'test/pipelines/scale.test.ts';
-const isFull = process.env.ROLLMILL_TEST_SIZE === 'full';
-
 export default defineConfig({
   test: {
-    testTimeout: isFull ? 3_600_000 : 300_000,
+    testTimeout: process.env.ROLLMILL_TEST_SIZE === 'full' ? 3_600_000 : 300_000,
     hookTimeout: 300_000,
     // Tests import the built package, as users do, and Node must load it untouched.
     server: { deps: { external: [/\/dist\//] } },
@@ -24,20 +20,12 @@ export default defineConfig({
         test: {
           name: 'shared',
           include: ['test/**/*.test.ts'],
-          exclude: [...ALONE, SCALE],
+          exclude: ALONE,
           maxWorkers: '100%',
           sequence: { groupOrder: 1 },
         },
       },
-      {
-        extends: true,
-        test: {
-          name: 'alone',
-          include: isFull ? [...ALONE, SCALE] : ALONE,
-          maxWorkers: 1,
-          sequence: { groupOrder: 2 },
-        },
-      },
+      { extends: true, test: { name: 'alone', include: ALONE, maxWorkers: 1, sequence: { groupOrder: 2 } } },
     ],
   },
 });
